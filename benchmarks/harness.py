@@ -43,6 +43,11 @@ def race(
 ) -> None:
     """Run the two in turn, and print median seconds and the ratio within a round."""
     times = [(timed(ours)[0], timed(peer)[0]) for _ in range(rounds)]
+    print_race(label, times, digits)
+
+
+def print_race(label: str, times: list[tuple[float, float]], digits: int = 2) -> None:
+    """From our seconds and the peer's, in each round."""
     ratios = [our_time / peer_time for our_time, peer_time in times]
     our_median, peer_median = map(statistics.median, zip(*times, strict=True))
     ratio = f"{statistics.median(ratios):.2f} ({spread(ratios)})"

@@ -1,16 +1,23 @@
 """Encoding and searching, beside sentence-transformers, FAISS and bm25s."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import bm25s
-import faiss
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
-from benchmarks.harness import print_header, print_machine, print_row, race, timed
+from benchmarks.harness import (
+    print_header,
+    print_machine,
+    print_race,
+    print_row,
+    race,
+    timed,
+)
 from course_utils.data import load_search_task
 from course_utils.embeddings import load_gpt2_tables, unit
+from course_utils.environment import run_apart
 from course_utils.retrieval import (
     BM25,
     FlatIndex,
@@ -53,36 +60,64 @@ def keywords() -> None:
     race("BM25, 3,270 queries", search, search_with_bm25s, rounds=5)
 
 
+Trial = tuple[float, np.ndarray]  # the median seconds of a search, and the ids found
+
+
+def trial(search: Callable[[], Sequence[np.ndarray]]) -> Trial:
+    runs = [timed(search) for _ in range(3)]
+    return float(np.median([seconds for seconds, _ in runs])), runs[0][1][1]
+
+
+def with_faiss(
+    kind: str,
+    table: np.ndarray,
+    batches: list[np.ndarray],
+    probes: Sequence[int] = (0,),
+) -> list[Trial]:
+    """For `run_apart`: on macOS, FAISS may crash in a process that has torch."""
+    import faiss
+
+    index = faiss.index_factory(table.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
+    index.train(table)
+    index.add(table)
+    trials = []
+    for count in probes:
+        if count:
+            faiss.extract_index_ivf(index).nprobe = count
+        trials += [trial(partial(index.search, batch, 10)) for batch in batches]
+    return trials
+
+
 def vectors() -> None:
     table = unit(load_gpt2_tables()[0])
     queries = table[np.random.default_rng(0).choice(len(table), 1_000, replace=False)]
-    ours, peer = FlatIndex(table), faiss.IndexFlatIP(table.shape[1])
-    peer.add(table)
-    for label, some in [("1,000 queries", queries), ("one query", queries[:1])]:
-        searches = (partial(index.search, some, 10) for index in (ours, peer))
-        race(f"Exact search, {label}", next(searches), next(searches), 7, digits=3)
+    ours, batches = (
+        FlatIndex(table),
+        {"1,000 queries": queries, "one query": queries[:1]},
+    )
+    times: dict[str, list[tuple[float, float]]] = {label: [] for label in batches}
+    for _ in range(5):
+        theirs = run_apart(with_faiss, "Flat", table, list(batches.values()))
+        for (label, batch), (seconds, _) in zip(batches.items(), theirs, strict=True):
+            times[label].append((trial(partial(ours.search, batch))[0], seconds))
+    for label in batches:
+        print_race(f"Exact search, {label}", times[label], digits=3)
 
-    def row(label: str, search: Callable[..., tuple[np.ndarray, np.ndarray]]) -> None:
-        recall = overlap(search(queries, 10)[1], exact)
-        ratios = [
-            timed(lambda: ours.search(queries))[0]
-            / timed(lambda: search(queries, 10))[0]
-            for _ in range(3)
-        ]
-        print_row(label, f"{recall:.3f}", f"{np.median(ratios):.1f}×")
+    def row(label: str, found: Trial) -> None:
+        recall = overlap(found[1], exact)
+        print_row(label, f"{recall:.3f}", f"{exact_seconds / found[0]:.1f}×")
 
-    exact = ours.search(queries).ids
     print_header("Index", "Recall@10", "Speed-up over our exact search")
-    lists = IVFIndex(table)
-    theirs = faiss.index_factory(768, "IVF256,Flat", faiss.METRIC_INNER_PRODUCT)
-    theirs.train(table)
-    theirs.add(table)
-    for probes in (8, 32, 64):
-        row(f"Our IVF, {probes} of 256 lists", partial(lists.search, probes=probes))
-        faiss.extract_index_ivf(theirs).nprobe = probes
-        row(f"FAISS's IVF, {probes} of 256 lists", theirs.search)
+    lists, counts = IVFIndex(table), (8, 32, 64)
+    theirs = run_apart(with_faiss, "IVF256,Flat", table, [queries], counts)
+    exact_seconds, exact = trial(partial(ours.search, queries))
+    for probes, their_trial in zip(counts, theirs, strict=True):
+        search = partial(lists.search, queries, probes=probes)
+        row(f"Our IVF, {probes} of 256 lists", trial(search))
+        row(f"FAISS's IVF, {probes} of 256 lists", their_trial)
     for bits in (8, 4):
-        row(f"Ours, {bits} bits", QuantisedIndex(table, bits).search)
+        rounded = QuantisedIndex(table, bits)
+        row(f"Ours, {bits} bits", trial(partial(rounded.search, queries)))
 
 
 def main() -> None:

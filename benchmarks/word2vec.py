@@ -7,7 +7,7 @@ from functools import partial
 
 from gensim.models import Word2Vec
 
-from benchmarks.harness import print_header, print_machine, print_row, timed
+from benchmarks.harness import print_header, print_machine, print_row, race, timed
 from course_utils.embeddings import (
     WordVectors,
     load_sentences,
@@ -51,6 +51,12 @@ def compare(sentences: list[list[str]]) -> None:
     print_row("Median", "Ours against gensim", *gaps)
 
 
+def plain_and_fast(sentences: list[list[str]]) -> None:
+    train = partial(train_word2vec, sentences[:4_000], epochs=1, subsample=0, threads=1)
+    print_header("Work", "Compiled (s)", "Plain (s)", "Ratio (range)")
+    race("One epoch of 4,000 sentences", train, partial(train, trainer="plain"), 3)
+
+
 def grow(sentences: list[list[str]]) -> None:
     def stream(times: int) -> Iterator[list[str]]:
         return (sentence for _ in range(times) for sentence in sentences)
@@ -80,6 +86,7 @@ def main() -> None:
     sentences = load_sentences()
     train_word2vec(sentences[:1_000])  # compiles
     compare(sentences)
+    plain_and_fast(sentences)
     grow(sentences)
 
 

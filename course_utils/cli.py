@@ -19,12 +19,14 @@ from course_utils.commands import (
     tokenize,
 )
 from course_utils.data import DataError
+from course_utils.support.cores import fit_threads
 
 __all__ = ["main"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    fit_threads()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a character
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -7,6 +7,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 # What each subpackage may import besides itself.
 MAY_IMPORT = {
+    "support": set(),
     "data": set(),
     "book": {"data"},
     "tokenization": {"data"},
@@ -28,7 +29,8 @@ def test_imports_run_one_way(root):
             if isinstance(node, ast.ImportFrom)
             and node.module.startswith("course_utils.")
         }
-        assert imported - {path.parent.name} <= MAY_IMPORT[path.parent.name], path
+        others = imported - {path.parent.name, "support"}
+        assert others <= MAY_IMPORT[path.parent.name], path
 
 
 def test_tokenizers_views_and_questions_load_neither_torch_nor_a_peer():

@@ -1,8 +1,8 @@
 """Where to train."""
 
-import os
-
 import torch
+
+from course_utils.support.cores import usable_cores
 
 
 def best_device() -> torch.device:
@@ -10,7 +10,6 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def usable_cores() -> int:
-    """The cores that this process may use, up to eight: more only get in the way."""
-    allowed = getattr(os, "sched_getaffinity", None)
-    return min(8, len(allowed(0)) if allowed else os.cpu_count() or 1)
+def training_threads() -> int:
+    """A thread for each usable core, up to eight: more only get in the way."""
+    return min(8, usable_cores())

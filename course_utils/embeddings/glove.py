@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from course_utils.data.progress import Progress, no_progress
 from course_utils.embeddings.checks import check_counts
 from course_utils.embeddings.counting import count_neighbours
-from course_utils.embeddings.devices import usable_cores
+from course_utils.embeddings.devices import training_threads
 from course_utils.embeddings.sentences import Ids, Sentences, number_words
 from course_utils.embeddings.vectors import WordVectors
 from course_utils.tokenization.jit import jit
@@ -35,7 +35,7 @@ def train_glove(
     Pairs counted `cap` times or more get the full weight. The paper has 100, for a far
     larger corpus.
     """
-    threads = usable_cores() if threads is None else threads
+    threads = training_threads() if threads is None else threads
     check_counts(dim=dim, epochs=epochs, min_count=min_count, threads=threads)
     if not (cap > 0 and learning_rate > 0):
         raise ValueError("cap and learning_rate must be above 0.")
