@@ -1,6 +1,7 @@
 """`course check`, `course grade` and `course gradescope`"""
 
 import argparse
+import hashlib
 import os
 from collections import Counter
 from pathlib import Path
@@ -9,8 +10,11 @@ from typing import TYPE_CHECKING
 from course_utils.commands import Commands, complain, count, harmless, positive
 
 if TYPE_CHECKING:
+    from course_utils.grading.batch import Grader
     from course_utils.grading.isolation import Isolation, Limits
+    from course_utils.grading.results import Entry
     from course_utils.grading.scheme import Scheme
+    from course_utils.grading.submissions import Submission
 
 PRACTICE_SEED = "course check"  # other cases than the notebook's, as the grader's are
 
@@ -21,7 +25,10 @@ def add(commands: Commands) -> None:
     check.set_defaults(run=_check)
 
     grade = commands.add_parser("grade", help="grade a folder or zip of submissions")
-    grade.epilog = "After an interruption, the same command goes on where it stopped."
+    grade.epilog = (
+        "The rows already in DIR are kept, so a late file can be graded into its "
+        "class. After an interruption, the same command goes on where it stopped."
+    )
     grade.add_argument("source", type=Path, metavar="FOLDER_OR_ZIP")
     grade.add_argument("--out", required=True, type=Path, metavar="DIR")
     grade.add_argument(
@@ -98,21 +105,44 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    import psutil
-
-    from course_utils.display.progress import progress_bar
-    from course_utils.grading.batch import Grader
-    from course_utils.grading.grades_file import GRADES, Entry, write_grades
-    from course_utils.grading.pages import SUMMARY, write_pages
+    from course_utils.grading.grades_file import GRADES
+    from course_utils.grading.grades_folder import GradesFolder, sole_use
+    from course_utils.grading.ledger import read_ledger
+    from course_utils.grading.pages import SUMMARY
     from course_utils.grading.results import GRADED, GRADER_ERROR
-    from course_utils.grading.scheme import own_seed_file
-    from course_utils.grading.students import student_of
     from course_utils.grading.submissions import collect
 
     out, ours = options.out, [path for path in (options.out, options.private) if path]
     if out.resolve() == options.source.resolve():
         raise ValueError("--out must not be the submissions' own folder.")
     submissions = collect(options.source, leave_out=ours)
+    grader = _class_grader(options, ours)
+    out.mkdir(parents=True, exist_ok=True)
+    with sole_use(out / ".lock", out):
+        read_ledger(out)  # a folder that we cannot add to is refused before the work
+        entries = _grade_all(grader, submissions, options)
+        folder = GradesFolder(out)  # only now, as it may have been edited meanwhile
+        folder.add(entries)
+        rows = folder.save()
+    for notice in folder.notices:
+        complain(notice)
+    for entry in entries:
+        if entry.result.status != GRADED:
+            complain(f"{entry.file}: {entry.result.status}. {entry.result.notes[0]}")
+    statuses = Counter(entry.result.status for entry in entries)
+    tally = ", ".join(f"{n:,} {status}" for status, n in statuses.most_common())
+    print(f"{count(len(entries), 'file')}: {tally}.")
+    if earlier := len(rows) - len(entries):
+        print(f"Kept {count(earlier, 'other row')} from before.")
+    print(harmless(f"See {out / GRADES} and {out / SUMMARY}."))
+    return GRADER_ERROR in statuses
+
+
+def _class_grader(options: argparse.Namespace, ours: list[Path]) -> "Grader":
+    from course_utils.grading.batch import Grader
+    from course_utils.grading.ledger import RESULTS
+    from course_utils.grading.scheme import own_seed_file
+
     scheme = _secret_scheme(options)
     isolation = _isolation([options.source, *ours, own_seed_file().parent])
     if isolation.why_not:
@@ -120,36 +150,34 @@ def _grade(options: argparse.Namespace) -> int:
             f"{isolation.why_not}, so the students' code will run with your rights: it "
             "can reach the network, the solutions and your files. Press Ctrl+C to stop."
         )
-    out.mkdir(parents=True, exist_ok=True)
-    grader = Grader(scheme, isolation, _limits(options), out / ".results")
+    return Grader(scheme, isolation, _limits(options), options.out / RESULTS)
+
+
+def _grade_all(
+    grader: "Grader", submissions: "list[Submission]", options: argparse.Namespace
+) -> "list[Entry]":
+    import psutil
+
+    from course_utils.display.progress import progress_bar
+    from course_utils.grading.results import Entry
+    from course_utils.grading.students import student_of
+    from course_utils.support.cores import usable_cores
+
     if done := sum(bool(grader.stored(one)) for one in submissions):
         print(f"Resuming: {done:,} of {len(submissions):,} are graded already.")
-    usable = getattr(os, "sched_getaffinity", None)
-    cores = len(usable(0)) if usable else os.cpu_count() or 1
     room = psutil.virtual_memory().total // (2 * options.memory << 20)
-    jobs = options.jobs or max(1, min(cores, room))
+    jobs = options.jobs or max(1, min(usable_cores(), room))
     results = grader.grade_all(submissions, jobs, progress_bar("Grading"))
-
-    entries = [
-        Entry(one.file, student_of(one.file, one.cells), result)
+    source = hashlib.sha256(os.fsencode(options.source.resolve())).hexdigest()
+    return [
+        Entry(one.file, student_of(one.file, one.cells), result, source, one.digest)
         for one, result in zip(submissions, results, strict=True)
     ]
-    if kept := write_grades(out, entries):
-        complain(f"{GRADES} had been edited. That version is now {kept}.")
-    write_pages(out, entries)
-    for entry in entries:
-        if entry.result.status != GRADED:
-            complain(f"{entry.file}: {entry.result.status}. {entry.result.notes[0]}")
-    statuses = Counter(result.status for result in results)
-    tally = ", ".join(f"{n:,} {status}" for status, n in statuses.most_common())
-    print(f"{count(len(results), 'file')}: {tally}.")
-    print(harmless(f"See {out / GRADES} and {out / SUMMARY}."))
-    return GRADER_ERROR in statuses
 
 
 def _gradescope(options: argparse.Namespace) -> int:
     from course_utils.environment import requirements
-    from course_utils.grading.gradebook import names_exercise
+    from course_utils.grading.columns import names_exercise
     from course_utils.grading.gradescope import write_autograder
     from course_utils.questions import EXERCISES
 

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from course_utils.commands import Commands, count, harmless, positive
-from course_utils.data.atomic import open_atomically
 
 
 def add(commands: Commands) -> None:
@@ -20,23 +19,29 @@ def add(commands: Commands) -> None:
     book.add_argument(
         "--out", type=Path, metavar="CSV", help="(default: EXPORT's name with -filled)"
     )
-    book.add_argument(
-        "--column", metavar="NAME", help="if there are several assignments"
-    )
+    book.add_argument("--column", metavar="NAME", help="the assignment to fill in")
     book.add_argument("--exercise", metavar="NAME", help="if several were graded")
     book.add_argument(
         "--out-of", type=positive(float), metavar="POINTS", help="scale the scores"
+    )
+    book.add_argument(
+        "--extra-credit", action="store_true", help="allow scores over the maximum"
     )
     book.set_defaults(run=_gradebook)
 
 
 def _gradebook(options: argparse.Namespace) -> int:
+    from course_utils.grading.edits import read_grades
+    from course_utils.grading.filled_file import write_filled
     from course_utils.grading.gradebook import HEADINGS, fill_gradebook
-    from course_utils.grading.grades_file import GRADES, read_grades
+    from course_utils.grading.grades_file import GRADES
+    from course_utils.grading.roster import read_export
 
     export, grades = options.export, options.grades
+    scores, edits = read_grades(grades, options.extra_credit)
+    sheet = read_export(export)
     filled = fill_gradebook(
-        read_grades(grades), export, options.exercise, options.column, options.out_of
+        scores, sheet, options.exercise, options.column, options.out_of
     )
     out = options.out or export.with_stem(f"{export.stem}-filled")
     if out.resolve() in (
@@ -45,11 +50,12 @@ def _gradebook(options: argparse.Namespace) -> int:
         (grades / GRADES).resolve(),
     ):
         raise ValueError(f"--out would replace {out}. Name a new file.")
-    with open_atomically(out) as file:
-        file.write(filled.data)
-    lines = [f"Wrote {out}, with {count(filled.count, 'score')} in {filled.column!r}."]
+    written, column = count(len(filled.values), "score"), sheet.names[filled.place]
+    lines = [f"Wrote {out}, with {written} in {column!r}."]
+    lines += write_filled(out, sheet, filled)
+    lists = filled.lists | {"edited": edits}
     for key, heading in HEADINGS.items():
-        if filled.lists[key]:
-            lines += [f"\n{heading}:", *(f"  {item}" for item in filled.lists[key])]
+        if lists[key]:
+            lines += [f"\n{heading}:", *(f"  {item}" for item in lists[key])]
     print(harmless("\n".join(lines)))
     return 0

@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,3 +35,12 @@ def open_atomically(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def keep_copy(path: Path, label: str) -> Path:
+    """Copy `name.ext` to the first `name-label-N.ext` that is free."""
+    names = (path.with_stem(f"{path.stem}-{label}-{n}") for n in count(1))
+    copy = next(name for name in names if not name.exists())
+    with open_atomically(copy) as file:
+        file.write(path.read_bytes())
+    return copy

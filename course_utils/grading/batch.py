@@ -83,7 +83,7 @@ class Grader:
         return None
 
     def _key(self, submission: Submission) -> str:
-        work = ascii([self._setting, submission.cells, submission.prose])
+        work = self._setting + submission.digest
         return f"{hashlib.sha256(work.encode()).hexdigest()}.json"
 
     @cached_property

@@ -4,69 +4,55 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from course_utils.grading.grades_file import Grade
-from course_utils.grading.roster import KNOWN_IDS, NAMES, Roster, Unmatched
-from course_utils.grading.sheet import Sheet, plain, read_sheet
+from course_utils.grading.columns import (
+    choose_column,
+    names_exercise,
+    points_possible,
+    worksheet_maximum,
+)
+from course_utils.grading.edits import Grade
+from course_utils.grading.roster import Roster, Unmatched
+from course_utils.grading.sheet import Sheet, as_number, plain
 
-# Canvas ends an assignment's name with its number, and Moodle with how it is shown.
-ASSIGNMENT = re.compile(r"(?!.*\btotal \(real\)$)(.*) \((?:\d+|real)\)|(grade)")
 HEADINGS = {
+    "scale": "The scale",
     "unmatched": "Submissions that were not matched",
     "doubtful": "Matched, but worth a look",
+    "edited": "Edits to the grades",
     "ungraded": "Files with no score",
     "absent": "Students with no score, left as they were",
     "several": "Students with several submissions, given their best",
     "excused": "Excused, and left so",
+    "locked": "Grades that Moodle will not change until you unlock them",
     "replaced": "Scores that replaced another",
 }
+
+Lists = dict[str, list[str]]  # by the keys of HEADINGS
 
 
 @dataclass(frozen=True)
 class Filled:
-    data: bytes
-    column: str
-    count: int
-    lists: dict[str, list[str]]  # by the keys of HEADINGS
+    place: int  # of the column
+    values: dict[int, str]  # by row
+    lists: Lists
 
 
 def fill_gradebook(
     grades: Sequence[Grade],
-    export: Path,
+    sheet: Sheet,
     exercise: str | None = None,
     column: str | None = None,
     out_of: float | None = None,
 ) -> Filled:
-    sheet = read_sheet(
-        export,
-        lambda names: len(names) > 1 and bool(names & {*KNOWN_IDS, *NAMES}),
-        "of a Canvas or Moodle export, such as Student and ID, or Email address",
-    )
     exercise = _choose_exercise(grades, exercise)
-    roster, place = Roster(sheet), _choose_column(sheet, column)
-    lists: dict[str, list[str]] = {key: [] for key in HEADINGS}
-    scores: defaultdict[int, list[float]] = defaultdict(list)
-    for grade in grades:
-        who = f"{grade.student or ''}, {grade.file}".removeprefix(", ")
-        if grade.exercise not in (exercise, ""):
-            continue
-        if grade.score is None:
-            lists["ungraded"].append(f"{who}: {grade.status}")
-            continue
-        try:
-            row, doubt = roster.find(grade)
-        except Unmatched as reason:
-            lists["unmatched"].append(f"{who}: {reason}")
-            continue
-        if doubt:
-            lists["doubtful"].append(
-                f"{who}: given to {roster.label(row)}, but {doubt}"
-            )
-        if out_of is not None and not grade.max_score:
-            raise ValueError(f"{grade.file} has no max_score to scale its score by.")
-        scale = out_of / grade.max_score if out_of and grade.max_score else 1
-        scores[row].append(grade.score * scale)
+    grades = [grade for grade in grades if grade.exercise in (exercise, "")]
+    roster, place = Roster(sheet), choose_column(sheet, column, exercise)
+    lists: Lists = {key: [] for key in HEADINGS}
+    ceiling = worksheet_maximum(roster, place)
+    stated = ceiling or points_possible(roster, place)
+    lists["scale"] = _about_the_scale(grades, stated, out_of, scaled=bool(ceiling))
+    scores = _match(grades, roster, out_of or ceiling, lists)
 
     values, mark = {}, _decimal_mark(sheet)
     for row in roster.rows:
@@ -76,20 +62,67 @@ def fill_gradebook(
         elif row not in scores:
             lists["absent"].append(label)
         else:
-            values[row] = f"{round(max(scores[row]), 2):g}".replace(".", mark)
+            best = round(max(scores[row]), 2)
+            if ceiling and best > ceiling:
+                raise ValueError(
+                    f"{label} would get {best:g}, and Moodle skips a grade over the "
+                    f"Maximum Grade, which is {ceiling:g}."
+                )
+            values[row] = f"{best:g}".replace(".", mark)
             if len(scores[row]) > 1:
                 lists["several"].append(label)
-            if old not in ("", "-") and _number(old) != _number(values[row]):
+            if plain(sheet.get(row, "grade can be changed")) == "no":
+                lists["locked"].append(label)
+            if old not in ("", "-") and as_number(old) != best:
                 lists["replaced"].append(f"{label}: {old} is now {values[row]}")
-    if roster.points_row is not None:
-        theirs = _number(sheet.get(roster.points_row, place))
-        ours = out_of or max(g.max_score or 0 for g in grades if g.exercise == exercise)
-        if theirs and theirs != ours:
-            lists["doubtful"].append(
-                f"The column is out of {theirs:g}, and the scores out of {ours:g}. "
-                f"To scale them, add --out-of {theirs:g}"
-            )
-    return Filled(sheet.filled(place, values), sheet.names[place], len(values), lists)
+    return Filled(place, values, lists)
+
+
+def _match(
+    grades: Sequence[Grade], roster: Roster, out_of: float | None, lists: Lists
+) -> dict[int, list[float]]:
+    """The scaled scores of each row of the export."""
+    scores = defaultdict(list)
+    for grade in grades:
+        who = f"{grade.student or ''}, {grade.file}".removeprefix(", ")
+        if grade.score is None:
+            lists["ungraded"].append(f"{who}: {grade.status}")
+            continue
+        try:
+            rows, doubt = roster.find(grade)
+        except Unmatched as reason:
+            lists["unmatched"].append(f"{who}: {reason}")
+            continue
+        if doubt:
+            given = "; ".join(map(roster.label, rows))
+            lists["doubtful"].append(f"{who}: given to {given}, but {doubt}")
+        if out_of and not grade.max_score:
+            raise ValueError(f"{grade.file} has no max_score to scale its score by.")
+        scale = out_of / grade.max_score if out_of and grade.max_score else 1
+        for row in rows:
+            scores[row].append(grade.score * scale)
+    return scores
+
+
+def _about_the_scale(
+    grades: Sequence[Grade], stated: float | None, out_of: float | None, scaled: bool
+) -> list[str]:
+    """Nothing, only if the scores are known to be out of what the column is."""
+    totals = {out_of} if out_of else {g.max_score for g in grades if g.max_score}
+    ours = " or ".join(f"{total:g}" for total in sorted(totals))
+    if not totals or totals == {stated} or (out_of and not stated):
+        return []
+    if not stated:
+        return [
+            f"The scores are out of {ours}, and the export does not say what the "
+            "column is out of. If that differs (Moodle starts at 100), add --out-of."
+        ]
+    if scaled and not out_of:
+        return [f"The scores were scaled from {ours} to the Maximum Grade, {stated:g}."]
+    return [
+        f"The column is out of {stated:g}, and the scores out of {ours}. "
+        f"To scale them, add --out-of {stated:g}"
+    ]
 
 
 def _choose_exercise(grades: Sequence[Grade], wanted: str | None) -> str:
@@ -101,46 +134,8 @@ def _choose_exercise(grades: Sequence[Grade], wanted: str | None) -> str:
     return fitting[0]
 
 
-def names_exercise(wanted: str, name: str) -> bool:
-    """Whether `wanted` is the exercise's name, its number or its notebook."""
-    return Path(wanted).stem.zfill(2) in (name, name[:2])
-
-
-def _choose_column(sheet: Sheet, wanted: str | None) -> int:
-    """Never a new one: Canvas would take it for a new assignment."""
-    names = [plain(name) for name in sheet.names]
-    titles = {
-        place: (found[1] or found[2]).removeprefix("assignment: ")
-        for place, name in enumerate(names)
-        if (found := ASSIGNMENT.fullmatch(name))
-    }
-    others = [p for p, n in enumerate(names) if n not in (*KNOWN_IDS, *NAMES, "")]
-    fitting = list(titles)
-    if wanted:
-        text = plain(wanted)
-        fitting = (
-            [place for place in others if names[place] == text]
-            or [place for place, title in titles.items() if title == text]
-            or [p for p in titles if re.search(rf"\b{re.escape(text)}\b", names[p])]
-        )
-    if len(fitting) != 1:
-        choices = ", ".join(repr(sheet.names[p]) for p in fitting or titles or others)
-        raise ValueError(
-            f"Choose a column of the export with --column: {choices or 'none fits'}. "
-            "If the assignment is not there, create it and export again."
-        )
-    return fitting[0]
-
-
 def _decimal_mark(sheet: Sheet) -> str:
     """As the file's other numbers have it, or else as its delimiter suggests."""
     cells = (sheet.get(r, c) for r in sheet.rows for c in range(len(sheet.names)))
     marks = {m[1] for cell in cells if (m := re.fullmatch(r"\d{1,3}([.,])\d+", cell))}
     return marks.pop() if len(marks) == 1 else ".,"[sheet.delimiter == ";"]
-
-
-def _number(text: str) -> float | None:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return None

@@ -1,66 +1,43 @@
 """`grades.csv`: a row for each file, which the instructor may go on to edit."""
 
 import csv
-import hashlib
 import io
-import json
-import math
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
-from course_utils.data.atomic import write_atomically
-from course_utils.grading.results import GRADED, Result
-from course_utils.grading.sheet import Sheet, read_sheet
-from course_utils.grading.students import Student
+from course_utils.grading.results import GRADED, Entry
+from course_utils.grading.sheet import as_number, plain, read_sheet
 
-FORMAT, VERSION = "text-to-vectors grades", 1
-GRADES, ABOUT = "grades.csv", "grades.json"
+GRADES = "grades.csv"
 COLUMNS = ["file", "student", "exercise", "score", "max_score", "status"]
 FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
-
-@dataclass(frozen=True)
-class Entry:
-    file: str
-    student: Student
-    result: Result
+Row = dict[str, str]  # heading -> cell
 
 
-@dataclass(frozen=True)
-class Grade:
-    file: str
-    student: Student
-    exercise: str
-    score: float | None
-    max_score: float | None
-    status: str
+def row_of(entry: Entry) -> Row:
+    result = entry.result
+    row = dict.fromkeys(COLUMNS, "")
+    row |= {"file": entry.file, "student": str(entry.student)}
+    row |= {"exercise": result.exercise, "status": result.status}
+    if result.status == GRADED:
+        row |= {"score": f"{result.score:g}", "max_score": f"{result.max_score:g}"}
+    return row | {mark.question: f"{mark.score:g}" for mark in result.marks}
 
 
-def write_grades(folder: Path, entries: Sequence[Entry]) -> Path | None:
-    """Returns where the old file was put, if someone had changed it."""
-    by_exercise = sorted(entries, key=lambda entry: entry.result.exercise)
-    questions = dict.fromkeys(m.question for e in by_exercise for m in e.result.marks)
+def as_csv(rows: Sequence[Row]) -> str:
+    by_exercise = sorted(rows, key=lambda row: row["exercise"])
+    others = [heading for row in by_exercise for heading in row if row[heading]]
+    others += [heading for row in rows for heading in row]
+    headings = list(dict.fromkeys([*COLUMNS, *others]))
     buffer = io.StringIO()
-    writer = csv.DictWriter(buffer, [*COLUMNS, *questions])
-    writer.writeheader()
-    for entry in entries:
-        result = entry.result
-        row = {"file": entry.file, "student": str(entry.student)}
-        row = {name: as_text(value) for name, value in row.items()}
-        row |= {"exercise": result.exercise, "status": result.status}
-        if result.status == GRADED:
-            row |= {"score": f"{result.score:g}", "max_score": f"{result.max_score:g}"}
-        writer.writerow(row | {m.question: f"{m.score:g}" for m in result.marks})
+    writer = csv.writer(buffer)
+    writer.writerow(map(as_text, headings))
+    for row in rows:
+        cells = (row.get(heading, "") for heading in headings)
+        writer.writerow(as_text(c) if as_number(c) is None else c for c in cells)
     text = buffer.getvalue()
-    text = text if text.isascii() else f"\ufeff{text}"  # or Excel garbles the accents
-    kept = _keep_edits(folder, text.encode())
-    write_atomically(folder / GRADES, text)
-    about = {"format": FORMAT, "version": VERSION, "sha256": _digest(text.encode())}
-    write_atomically(folder / ABOUT, json.dumps(about))
-    return kept
+    return text if text.isascii() else f"\ufeff{text}"  # or Excel garbles the accents
 
 
 def as_text(value: str) -> str:
@@ -68,59 +45,24 @@ def as_text(value: str) -> str:
     return f"'{value}" if value.lstrip(" ").startswith(FORMULA) else value
 
 
-def read_grades(path: Path) -> list[Grade]:
-    """From the file or its folder, even after a spreadsheet has saved it again."""
-    path = path / GRADES if path.is_dir() else path
-    if (version := _about(path.parent).get("version", VERSION)) != VERSION:
-        raise ValueError(
-            f"{path} is in format version {version}, and this package reads "
-            f"{VERSION}. Update the package."
-        )
+def read_rows(path: Path) -> dict[int, Row]:
+    """By their numbers in a spreadsheet, even after one has saved the file again."""
     sheet = read_sheet(path, lambda names: {*COLUMNS} <= names, ", ".join(COLUMNS))
-    grades = []
+    last_needed = max(sheet.place(name) or 0 for name in COLUMNS)
+    widest = max(len(sheet.lines[row]) for row in [sheet.header, *sheet.rows])
+    headings: list[str] = []
+    for place, name in enumerate([*sheet.names, *[""] * widest][:widest]):
+        name = plain(name) if plain(name) in COLUMNS else name.removeprefix("'")
+        headings.append(
+            name if name and name not in headings else f"column {place + 1}"
+        )
+    rows = {}
     for row in sheet.rows:
-        file, student, exercise, _, _, status = (
-            sheet.get(row, name).removeprefix("'") for name in COLUMNS
-        )
-        scores = (_number(sheet, row, name, path) for name in ("score", "max_score"))
-        grades.append(
-            Grade(
-                file,
-                Student.parse(student),
-                exercise,
-                next(scores),
-                next(scores),
-                status,
+        if len(sheet.lines[row]) <= last_needed:
+            raise ValueError(
+                f"{path}, row {row + 1} is cut short, so its score may be too. It "
+                f"needs {', '.join(COLUMNS)}. Complete it, or grade again."
             )
-        )
-    return grades
-
-
-def _number(sheet: Sheet, row: int, column: str, path: Path) -> float | None:
-    if not (text := sheet.get(row, column)):
-        return None
-    with suppress(ValueError):
-        if math.isfinite(number := float(text.replace(",", "."))):
-            return number
-    raise ValueError(f"{path}, row {row + 1}: the {column} {text!r} is not a number.")
-
-
-def _keep_edits(folder: Path, new: bytes) -> Path | None:
-    if not (folder / GRADES).exists():
-        return None
-    old = (folder / GRADES).read_bytes()
-    if old == new or _digest(old) == _about(folder).get("sha256"):
-        return None
-    names = (folder / f"grades-edited-{n}.csv" for n in count(1))
-    return (folder / GRADES).rename(next(name for name in names if not name.exists()))
-
-
-def _about(folder: Path) -> dict[str, object]:
-    with suppress(OSError, ValueError, TypeError):
-        about = dict(json.loads((folder / ABOUT).read_bytes()))
-        return about if about.get("format") == FORMAT else {}
-    return {}
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+        cells = (sheet.get(row, place).removeprefix("'") for place in range(widest))
+        rows[row + 1] = dict(zip(headings, cells, strict=True))
+    return rows

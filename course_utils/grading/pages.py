@@ -3,16 +3,15 @@
 import hashlib
 import re
 import statistics
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from course_utils.data.atomic import write_atomically
-from course_utils.grading.grades_file import Entry
-from course_utils.grading.results import GRADED, Result
+from course_utils.grading.results import GRADED, Entry, Result
 
 SUMMARY = "summary.html"
 TEMPLATES = Environment(
@@ -28,34 +27,41 @@ TEMPLATES = Environment(
 TEMPLATES.filters["unwrapped"] = lambda text: re.sub(r"(?<=\S)\n(?=\S)", " ", text)
 
 
-def write_pages(folder: Path, entries: Sequence[Entry]) -> None:
+def write_feedback(folder: Path, entry: Entry) -> None:
     (folder / "feedback").mkdir(exist_ok=True)
-    links, seen = [], Counter[str]()
-    for entry in entries:
-        seen[entry.file] += 1  # a zip may hold one name twice
-        links.append(f"feedback/{_page_name(entry.file, seen[entry.file])}")
-        _write(folder / links[-1], "feedback.html", **vars(entry))
-    graded = [entry.result for entry in entries if entry.result.status == GRADED]
-    sent = Counter((entry.student, entry.result.exercise) for entry in entries)
+    _write(folder / page_of(entry.file), "feedback.html", **vars(entry))
+
+
+def write_summary(
+    folder: Path, rows: Sequence[Mapping[str, str]], results: Sequence[Result]
+) -> None:
+    """The figures are from the grader's `results`, and the list from grades.csv."""
+    graded = defaultdict(list)
+    for result in results:
+        if result.status == GRADED:
+            graded[result.exercise].append(result)
+    sent = Counter((row["student"], row["exercise"]) for row in rows)
+    links = (page_of(row["file"]) for row in rows)
     _write(
         folder / SUMMARY,
         SUMMARY,
-        exercises={
-            name: _summarise([result for result in graded if result.exercise == name])
-            for name in sorted({result.exercise for result in graded})
-        },
-        entries=list(zip(entries, links, strict=True)),
-        repeated={key for key, n in sent.items() if n > 1 and str(key[0])},
+        exercises={name: _summarise(graded[name]) for name in sorted(graded)},
+        rows=[
+            (row, link if (folder / link).exists() else "")
+            for row, link in zip(rows, links, strict=True)
+        ],
+        repeated={key for key, n in sent.items() if n > 1 and key[0]},
     )
 
 
 def _summarise(results: Sequence[Result]) -> dict[str, Any]:
-    scores, most = [result.score for result in results], results[0].max_score
+    scores = [result.score for result in results]
+    most = max(result.max_score for result in results)
     tenths = Counter(min(9, int(10 * score / most)) if most else 0 for score in scores)
     marks = [mark for result in results for mark in result.marks]
     questions = [
         (first, Counter(m.status for m in marks if m.question == first.question))
-        for first in results[0].marks
+        for first in {mark.question: mark for mark in marks}.values()
     ]
     named = [mark for mark in marks if mark.mistake]
     example = {(mark.question, mark.mistake): mark for mark in named}
@@ -71,11 +77,11 @@ def _summarise(results: Sequence[Result]) -> dict[str, Any]:
     }
 
 
-def _page_name(file: str, copy: int) -> str:
+def page_of(file: str) -> str:
     """Like the file's name, but safe on any system and never another file's."""
-    tag = hashlib.sha256(f"{copy}/{file!a}".encode()).hexdigest()[:8]
+    tag = hashlib.sha256(f"1/{file!a}".encode()).hexdigest()[:8]
     words = re.findall(r"\w+", file.removesuffix(".ipynb"), re.ASCII)
-    return f"{'-'.join(words)[:80] or 'file'}-{tag}.html"
+    return f"feedback/{'-'.join(words)[:80] or 'file'}-{tag}.html"
 
 
 def _write(path: Path, template: str, **values: Any) -> None:

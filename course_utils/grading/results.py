@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from course_utils.grading.students import Student
+
 GRADED, GRADER_ERROR = "graded", "grader error"
 
 
@@ -39,3 +41,20 @@ class Result:
     def from_json(cls, fields: dict[str, Any]) -> "Result":
         marks = [Mark(**mark) for mark in fields["marks"]]
         return cls(fields["status"], fields["exercise"], marks, fields["notes"])
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file of a class, and its result."""
+
+    file: str
+    student: Student
+    result: Result
+    source: str = ""  # a hash of the place of the folder or zip that it came in
+    digest: str = ""  # and of its work
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Entry":
+        student = Student(**fields["student"])
+        result = Result.from_json(fields["result"])
+        return cls(**fields | {"student": student, "result": result})

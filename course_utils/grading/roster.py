@@ -1,10 +1,11 @@
 """Finding a submission's student among the rows of a Canvas or Moodle export."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from pathlib import Path
 
-from course_utils.grading.grades_file import Grade
-from course_utils.grading.sheet import Sheet, plain
+from course_utils.grading.edits import Grade
+from course_utils.grading.sheet import Sheet, plain, read_sheet
 from course_utils.grading.students import Student, uploader
 
 # The columns that hold an id which a student would know, the likeliest first.
@@ -12,59 +13,71 @@ KNOWN_IDS = [
     *("sis user id", "id number", "sis login id", "email address", "username"),
     *("integration id", "id"),
 ]
-NAMES = ["student", "full name", "first name", "last name", "surname"]
+NAMES = [
+    *("student", "lastname", "firstname"),  # Canvas
+    *("full name", "first name", "last name", "surname"),  # Moodle
+]
 SYSTEM_ID = {"canvas": "id", "moodle": "identifier"}
+ANONYMOUS = "participant"  # what Moodle calls everyone, when names are hidden
 
 
 class Unmatched(Exception):
     """The message says why."""
 
 
+def read_export(path: Path) -> Sheet:
+    known = {*KNOWN_IDS, *NAMES, *SYSTEM_ID.values()}
+    return read_sheet(
+        path,
+        lambda names: len(names) > 1 and bool(names & known),
+        "of a Canvas or Moodle export, such as Student and ID, or Email address",
+    )
+
+
 class Roster:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self._names = {
-            row: sheet.get(row, "full name")
-            or " ".join(filter(None, (sheet.get(row, n) for n in NAMES)))
-            for row in sheet.rows
-        }
-        self._ids = {
-            column: {row: plain(sheet.get(row, column)) for row in sheet.rows}
-            for column in [*KNOWN_IDS, "identifier"]
-        }
+        self._names = {row: self._name(row) for row in sheet.rows}
         self.points_row = next(
             (r for r, n in self._names.items() if plain(n) == "points possible"), None
         )
         self.rows = [
             row for row in sheet.rows if row != self.points_row and self.label(row)
         ]
+        self._index: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        for row in self.rows:
+            for key in self._keys(row):
+                self._index[key].append(row)
 
     def label(self, row: int) -> str:
-        known = next(filter(None, (self.sheet.get(row, c) for c in KNOWN_IDS)), "")
-        return str(Student(self._names[row], known))
+        ids = (self.sheet.get(row, column) for column in [*KNOWN_IDS, "identifier"])
+        return str(Student(self._names[row], next(filter(None, ids), "")))
 
-    def find(self, grade: Grade) -> tuple[int, str]:
-        """The row, and a doubt if there is one.
+    def find(self, grade: Grade) -> tuple[list[int], str]:
+        """The student's row, or a group's rows, and a doubt if there is one.
 
-        Anyone can type another's id, so the name that the system gave the file wins.
+        Anyone can type another's id, so the name that the system gave the file wins,
+        unless the instructor has said otherwise.
         """
-        system, sender = uploader(grade.file)
-        sent: list[int] = []
-        if system:
-            ids = self._ids[SYSTEM_ID[system]]
-            sent = [r for r in self.rows if re.findall(r"\d+", ids[r]) == [sender.id]]
-        if system == "moodle":
-            sent = sent or self._by_name(sender.name)
+        system, sender = uploader("" if grade.named_by_hand else grade.file)
+        if system == "moodle" and (group := self._with("group", *_words(sender.name))):
+            return group, f"only as the members of {sender.name}"
         by_id, by_name = (
             self._by_id(grade.student.id),
             self._by_name(grade.student.name),
         )
         if grade.student == sender:  # nothing was typed, and that id is the system's
             by_id = []
+        sent = self._sent_by(system, sender, by_id or by_name)
         if len(sent) == 1:
-            other = [row for row in by_id or by_name if row not in sent]
-            doubt = f"it says that it is by {self.label(other[0])}" if other else ""
-            return sent[0], doubt if sent[0] not in (by_id or by_name) else ""
+            if sent[0] not in (typed := by_id or by_name) and typed:
+                return sent, f"it says that it is by {self.label(typed[0])}"
+            if system == "canvas" and not self._is_in_file_name(sent[0], sender.name):
+                return (
+                    sent,
+                    f"its file is named for {sender.name}, which may be a group",
+                )
+            return sent, ""
         if by_id and by_name and not set(by_id) & set(by_name):
             raise Unmatched("its name and its id are two different students'")
         rows = [row for row in by_id if row in by_name] or by_id or by_name
@@ -76,35 +89,69 @@ class Roster:
                 "no such student" if str(grade.student) else "it has no name"
             )
         if not by_id and grade.student.id and grade.student != sender:
-            return rows[0], "it was matched by name alone, as no student has its id"
-        if grade.student.name and rows[0] not in by_name:
-            return rows[0], "it was matched by id alone, as no student has its name"
-        return rows[0], ""
+            return rows, "it was matched by name alone, as no student has its id"
+        if grade.student.name and rows[0] not in by_name and self._names[rows[0]]:
+            return rows, "it was matched by id alone, as no student has its name"
+        return rows, ""
+
+    def _sent_by(self, system: str, sender: Student, typed: list[int]) -> list[int]:
+        """The rows that the download's name may mean."""
+        numbered = self._with(system, sender.id)
+        if system != "moodle" or plain(sender.name) == ANONYMOUS:
+            return numbered
+        # A group's file has the group's name and number, and a participant may have
+        # the same number. So the name must agree too.
+        rows = (
+            [row for row in numbered if self._may_be_called(row, sender.name)]
+            or self._by_name(sender.name)
+            or [row for row in typed if self._may_be_called(row, sender.name)]
+        )
+        if not rows:
+            raise Unmatched(
+                f"Moodle named it for {sender.name}, who is not in the export. If that "
+                "is a group, copy its row in grades.csv for each member, and name them"
+            )
+        return rows
+
+    def _may_be_called(self, row: int, name: str) -> bool:
+        """Moodle may add a middle name, a user name or a group's, or leave one out."""
+        ours, theirs = set(_words(self._names[row])), set(_words(name))
+        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+    def _is_in_file_name(self, row: int, name: str) -> bool:
+        words = _words(self._names[row])
+        return not words or any(word in plain(name) for word in words)
 
     def _by_id(self, typed: str) -> list[int]:
         """Exactly, or else without the leading zeros, which a spreadsheet drops."""
-        forms: list[Callable[[str], str]] = [str, lambda text: text.lstrip("0")]
-        for form in forms:
-            wanted = form(plain(typed))
-            for column in KNOWN_IDS if wanted else []:
-                ids = self._ids[column]
-                if rows := [r for r in self.rows if form(ids[r].lstrip("'")) == wanted]:
-                    return rows
-        return []
+        keys = [(column, plain(typed)) for column in KNOWN_IDS]
+        keys += [(f"{column}, unpadded", text.lstrip("0")) for column, text in keys]
+        return next(filter(None, (self._with(*key) for key in keys)), [])
 
     def _by_name(self, name: str) -> list[int]:
         """In any order of its words. Canvas runs them together in a file's name."""
         words = _words(name)
-        return [
-            row
-            for row in self.rows
-            if words
-            and (
-                sorted(theirs := _words(self._names[row])) == sorted(words)
-                or ["".join(theirs)] == words
-            )
-        ]
+        return self._with("name", *sorted(words)) or self._with("joined", *words)
+
+    def _with(self, kind: str, *value: str) -> list[int]:
+        return self._index.get((kind, *value), []) if any(value) else []
+
+    def _keys(self, row: int) -> list[tuple[str, ...]]:
+        """Every way in which a row can be looked up."""
+        words, group = _words(self._names[row]), _words(self.sheet.get(row, "group"))
+        keys = [("name", *sorted(words)), ("joined", "".join(words)), ("group", *group)]
+        for column in KNOWN_IDS:
+            text = plain(self.sheet.get(row, column)).lstrip("'")
+            keys += [(column, text), (f"{column}, unpadded", text.lstrip("0"))]
+        for system, column in SYSTEM_ID.items():
+            keys.append((system, *re.findall(r"\d+", self.sheet.get(row, column))))
+        return keys
+
+    def _name(self, row: int) -> str:
+        parts = [self.sheet.get(row, column) for column in NAMES]
+        between = " " if self.sheet.place("lastname") is None else ", "
+        return self.sheet.get(row, "full name") or between.join(filter(None, parts))
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"\w+", re.sub("['’]", "", plain(name)))
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain(name)))

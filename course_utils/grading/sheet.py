@@ -4,10 +4,12 @@ The `csv` module reads values but not where they stand, so it would write the fi
 back with its own quotes and line ends.
 """
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from course_utils.data.text import decode_exactly
@@ -21,6 +23,15 @@ def plain(text: str) -> str:
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
 
+def as_number(text: str) -> float | None:
+    """With a decimal point or a decimal comma. None if it is not a finite number."""
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
 @dataclass(frozen=True)
 class Sheet:
     text: str
@@ -29,19 +40,22 @@ class Sheet:
     lines: list[list[Field]]
     header: int  # which of the lines
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [_value(field) for field in self.lines[self.header]]
 
-    @property
+    @cached_property
     def rows(self) -> list[int]:
         """The numbers of the lines below the header that have something in them."""
         below = range(self.header + 1, len(self.lines))
         return [row for row in below if any(map(_value, self.lines[row]))]
 
     def place(self, name: str) -> int | None:
-        names = [plain(other) for other in self.names]
-        return names.index(plain(name)) if plain(name) in names else None
+        return self._places.get(plain(name))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {plain(name): n for n, name in reversed([*enumerate(self.names)])}
 
     def get(self, row: int, column: str | int) -> str:
         place = column if isinstance(column, int) else self.place(column)
@@ -50,16 +64,17 @@ class Sheet:
 
     def filled(self, column: int, values: Mapping[int, str]) -> bytes:
         """The file, with these rows of one column replaced."""
-        text = self.text
-        for row in sorted(values, reverse=True):  # so that earlier places stay put
-            line, value = self.lines[row], values[row]
+        pieces, copied = [], 0
+        for row, value in sorted(values.items()):
+            line = self.lines[row]
             field = line[min(column, len(line) - 1)]
             short = column + 1 - len(line)  # a spreadsheet drops empty cells at the end
             if self.delimiter in value or field[1].startswith('"'):
                 value = f'"{value}"'
             start = field.end(1) if short > 0 else field.start(1)
-            text = text[:start] + self.delimiter * short + value + text[field.end(1) :]
-        return text.encode(self.codec)
+            pieces += [self.text[copied:start], self.delimiter * short, value]
+            copied = field.end(1)
+        return "".join([*pieces, self.text[copied:]]).encode(self.codec)
 
 
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:

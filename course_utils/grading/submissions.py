@@ -3,6 +3,7 @@
 A zip is read in memory and never unpacked, so nothing in it can reach the disk.
 """
 
+import hashlib
 import io
 import json
 import os
@@ -30,6 +31,11 @@ class Submission:
     prose: str = ""
     status: str = ""  # why it cannot be graded, in a word or two
     problem: str = ""  # and in a sentence
+
+    @property
+    def digest(self) -> str:
+        """The same for two files only if they hold the same work."""
+        return hashlib.sha256(ascii([self.cells, self.prose]).encode()).hexdigest()
 
 
 class Refused(Exception):

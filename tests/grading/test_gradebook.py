@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from course_utils.cli import main
@@ -113,3 +115,132 @@ def test_a_short_row_is_lengthened_to_reach_the_column(fill):
 def test_doubt_stops_it_with_the_reason(fill, capsys, export, options, grades, words):
     fill(export.encode(), *options, grades=grades, status=1)
     assert words in capsys.readouterr().err
+
+
+HEADER = GRADES.splitlines()[0]
+WORKSHEET = """\
+Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Grade can be changed
+Participant 41,Zoë Test,z@example.org,Submitted,Team A,{},{most},Yes
+Participant 42,Test Two,t@example.org,Submitted,Team B,{},{most},Yes
+Participant 43,Test Three,h@example.org,Submitted,Team A,{},{most},No
+"""
+BY_MOODLE = f"""{HEADER}
+Zoë Test_41_assignsubmission_file/a.ipynb,Zoë Test (41),02_bpe,16,16,graded
+Test Two_42_assignsubmission_file/a.ipynb,Test Two (42),02_bpe,4,16,graded
+"""
+
+
+def worksheet(*grades, most="16.00"):
+    return WORKSHEET.format(*grades, most=most).encode()
+
+
+@pytest.mark.parametrize(
+    ("most", "scores"),
+    [("100.00", (100, 25)), ("10.00", (10, 2.5)), ("16.00", (16, 4))],
+)
+def test_a_worksheet_is_filled_out_of_its_maximum_grade(fill, capsys, most, scores):
+    filled = fill(worksheet("", "", "", most=most), grades=BY_MOODLE)
+    assert filled == worksheet(*scores, "", most=most)
+    assert ("scaled from 16" in capsys.readouterr().out) == (most != "16.00")
+
+
+def test_a_grade_that_moodle_would_skip_is_refused(fill, capsys):
+    fill(worksheet("", "", ""), "--out-of", "20", grades=BY_MOODLE, status=1)
+    assert "Moodle skips a grade over" in capsys.readouterr().err
+    by_words = worksheet("", "", "", most="Good").replace(b"Maximum Grade", b"Scale")
+    fill(by_words, grades=BY_MOODLE, status=1)
+    assert "scale of words" in capsys.readouterr().err
+
+
+def test_an_export_with_no_maximum_gets_a_warning(fill, capsys):
+    fill(MOODLE.format("-", "-").encode())
+    assert "does not say what the column is out of" in capsys.readouterr().out
+
+
+def test_canvas_names_in_two_columns_are_read_as_in_one(fill, capsys):
+    def split(text):
+        text = text.replace("Student", "LastName,FirstName").replace("ible,", "ible,,")
+        return re.sub(r'"(\w+), (\w+)"', r"\1,\2", text)
+
+    by_name = GRADES.replace(" (007)", "").replace(" (7)", "")
+    export = CANVAS.replace("16.00", "100.00")
+    said = []
+    for save in (str, split):
+        filled = fill(
+            save(export.format("", "")).encode(), "--column=BPE", grades=by_name
+        )
+        assert filled == save(export.format(12.5, 16)).encode()
+        said.append(capsys.readouterr().out.partition("\n\n")[2])
+    assert said[0] == said[1] and "The column is out of 100" in said[0]
+
+
+def test_a_second_column_joins_the_first(fill, capsys):
+    export = CANVAS.format("", "").encode()
+    fill(export, "--column", "BPE")
+    essays = f"{HEADER}\nx.ipynb,Test Two (002),03_essay,9,10,graded"
+    filled = fill(export, "--column", "Essay", grades=essays)
+    assert filled == CANVAS.format(12.5, 16).replace("tt,A,", "tt,A,9").encode()
+    assert "keeps the scores that were already in 'BPE (12)'" in capsys.readouterr().out
+
+
+def test_filling_a_column_again_takes_back_a_score_given_wrongly(fill):
+    export, row = CANVAS.format("", "").encode(), "\nx.ipynb,({}),02_bpe,9,16,graded"
+    fill(export, "--column", "BPE", grades=HEADER + row.format("007"))
+    filled = fill(export, "--column", "BPE", grades=HEADER + row.format("002"))
+    assert filled == CANVAS.format("", 9).encode()
+
+
+def test_a_newer_export_is_not_undone_and_the_older_copy_is_kept(fill, tmp_path):
+    first = fill(CANVAS.format("", "").encode(), "--column", "BPE")
+    newer = CANVAS.replace("7.50", "9.00")
+    filled = fill(newer.format("", "").encode(), "--column", "BPE")
+    assert filled == newer.format(12.5, 16).encode()
+    assert (tmp_path / "export-filled-before-1.csv").read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("title", "fits"),
+    [
+        *((t, False) for t in ["Midterm exam", "Midterm 2", "Week 12", "Exercises 3"]),
+        *((t, True) for t in ["Exercises 2", "HW02", "Byte pair encoding", "BPE quiz"]),
+    ],
+)
+def test_a_lone_assignment_is_filled_only_if_it_names_the_exercise(fill, title, fits):
+    export = f"Student,ID,{title} (5)\nTest Two,22,\n".encode()
+    grades = GRADES.replace("02_bpe", "02_byte_pair_encoding")
+    filled = fill(export, grades=grades, status=not fits)
+    assert not fits or filled == export.replace(b"22,", b"22,16")
+
+
+@pytest.mark.parametrize("typed", ["Team A (42)", "Zoë Test (z@example.org)"])
+def test_a_groups_file_goes_to_the_group_or_to_no_one(fill, capsys, typed):
+    row = f"Team A_42_assignsubmission_file/a.ipynb,{typed},02_bpe,9,16,graded"
+    grades = f"{HEADER}\n{row}"
+    assert fill(worksheet("", "", ""), grades=grades) == worksheet(9, "", 9)
+    assert "unlock them:\n  Test Three" in capsys.readouterr().out
+    no_groups = worksheet("", "", "").replace(b"Group", b"Note")
+    assert fill(no_groups, grades=grades) == no_groups
+    assert "Moodle named it for Team A" in capsys.readouterr().out
+
+
+def test_moodles_number_is_believed_with_a_fuller_name_or_with_none(fill):
+    fuller = BY_MOODLE.replace("Zoë Test_", "ztest Zoë Ann Test_")
+    assert fill(worksheet("", "", ""), grades=fuller) == worksheet(16, 4, "")
+    anonymous = re.sub(r"(?m)^\w+ \w+_", "Participant_", BY_MOODLE)
+    export = (
+        "Identifier,Grade,Maximum Grade\nParticipant 41,{},16\nParticipant 42,{},16"
+    )
+    filled = fill(export.format("", "").encode(), grades=anonymous)
+    assert filled == export.format(16, 4).encode()
+
+
+def test_a_canvas_file_named_for_a_group_is_pointed_out(fill, capsys):
+    grades = f"{HEADER}\nteama_22_900_x.ipynb,teama (22),02_bpe,9,16,graded"
+    fill(CANVAS.format("", "").encode(), "--column", "BPE", grades=grades)
+    assert "named for teama, which may be a group" in capsys.readouterr().out
+
+
+def test_without_the_ledger_a_score_that_its_columns_belie_is_listed(fill, capsys):
+    grades = f"{HEADER},p,q\nx.ipynb,(002),02_bpe,1,16,graded,8,8"
+    fill(CANVAS.format("", "").encode(), "--column", "BPE", grades=grades)
+    assert "given its score, 1, though its columns make 16" in capsys.readouterr().out
