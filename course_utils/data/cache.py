@@ -8,13 +8,20 @@ import errno
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from course_utils.data.origins import DataError, Origin, file_sha256
+from course_utils.data.origins import (
+    WRONG_CHECKSUM,
+    DataError,
+    Origin,
+    OtherFiles,
+    file_sha256,
+)
 from course_utils.data.sources import Source, find_source
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -68,6 +75,7 @@ def status(source: Source) -> str:
 
 def own_folder(source: Source) -> Path | None:
     """The folder that the user has put in a source's place, if any."""
+    sys.audit("course_utils.source", source.variable)  # tells the book's build of it
     if not (chosen := os.environ.get(source.variable)):
         return None
     folder = Path(chosen).expanduser()
@@ -104,7 +112,7 @@ def _download(source: Source, folder: Path) -> None:
     """Try each origin in turn. The caller holds the lock."""
     for left_by_a_killed_run in folder.parent.glob(f"{folder.name}.partial-*"):
         shutil.rmtree(left_by_a_killed_run, ignore_errors=True)
-    failures = ""
+    failures: list[Exception] = []
     for origin in source.origins:
         with tempfile.TemporaryDirectory(
             prefix=f"{folder.name}.partial-", dir=folder.parent
@@ -112,29 +120,37 @@ def _download(source: Source, folder: Path) -> None:
             draft = Path(scratch, "files")
             draft.mkdir()
             if failure := _try_origin(source, origin, draft):
-                failures += f"  {origin}: {failure}\n"
+                failures.append(failure)
                 continue
             if folder.exists():
                 folder.rename(Path(scratch, "damaged"))
             draft.rename(folder)
             return
     state = "is damaged in the cache" if folder.exists() else "is not in the cache"
-    raise DataError(
-        f"{source.name!r} {state} and could not be downloaded.\n{failures}"
-        "Check your connection and try again. To work offline, run `course data` on "
-        f"a connected machine and copy its cache to {cache_dir()}, or set "
-        f"{source.variable} to a folder that holds {', '.join(source.files)}."
-    )
+    lines = [f"{source.name!r} {state} and could not be downloaded."]
+    for origin, failure in zip(source.origins, failures, strict=True):
+        reason = str(failure).partition("\n")[0] or type(failure).__name__
+        lines.append(f"  {origin}: {reason}")
+    own = f"set {source.variable} to a folder that holds {', '.join(source.files)}."
+    if any(isinstance(failure, OtherFiles) for failure in failures):
+        lines.append(
+            "The connection works, but the files have changed or gone since this "
+            f"release of the course. Update the course, or {own}"
+        )
+    else:
+        lines.append(
+            "Check your connection and try again. To work offline, run `course data` "
+            f"on a connected machine and copy its cache to {cache_dir()}, or {own}"
+        )
+    raise DataError("\n".join(lines))
 
 
-def _try_origin(source: Source, origin: Origin, draft: Path) -> str | None:
+def _try_origin(source: Source, origin: Origin, draft: Path) -> Exception | None:
     """Download into `draft`; the reason if that did not give the right files."""
     try:
         origin.download(source.files, draft)
     except Exception as error:  # every HTTP client has exceptions of its own
         if isinstance(error, OSError) and error.errno in DISK_FULL:
             raise
-        return str(error).partition("\n")[0] or type(error).__name__
-    if not _is_intact(source, draft):
-        return "the download was cut short or does not have the expected checksum"
-    return None
+        return error
+    return None if _is_intact(source, draft) else OtherFiles(WRONG_CHECKSUM)

@@ -1,9 +1,10 @@
 """Keeping what has been trained, so that running a chapter again is quick.
 
-A result is filed under a hash of its settings, its data and the package's code, so a
-stale one is never used. It is stored as JSON and arrays, never as a pickle.
+A result is filed under a hash of its settings, its data and the code that made it, so
+a stale one is never used. It is stored as JSON and arrays, never as a pickle.
 """
 
+import ast
 import hashlib
 import json
 import os
@@ -25,7 +26,7 @@ Result = TypeVar("Result")
 
 VERSION = 1
 MOST_BYTES = 1 << 30  # beyond this, the results used longest ago are dropped
-NO_PART_IN_TRAINING = {"book", "commands", "display", "grading", "questions"}
+TOP = Path(__file__).parents[2]  # the folder that holds the package
 
 
 def cached(
@@ -45,7 +46,8 @@ def cached(
         )
     progress: Any = kwargs.get("progress")
     settings = {name: kwargs[name] for name in sorted(kwargs) if name != "progress"}
-    call = [VERSION, _code_hash(), train.__module__, train.__name__, args, settings]
+    code = _code_hash(train.__module__)
+    call = [VERSION, code, train.__module__, train.__name__, args, settings]
     key = hashlib.sha256(json.dumps(call, default=_describe).encode()).hexdigest()
     path = cache_dir() / "trained" / f"{train.__name__}-{key[:24]}.npz"
     models: list[Any] = [x for x in (*args, *settings.values()) if _is_model(x)]
@@ -84,6 +86,8 @@ def _describe(value: Any) -> Any:
             hashlib.sha256(array.tobytes()).hexdigest(),
         ]
     kind = f"{type(value).__module__}.{type(value).__name__}"
+    if kind.startswith("course_utils."):
+        kind += _code_hash(type(value).__module__)
     if _is_model(value) and kind.startswith(("course_utils.", "torch.")):
         public = {k: v for k, v in vars(value).items() if k[0] != "_"}
         public.pop("training")
@@ -149,7 +153,29 @@ def _make_room(folder: Path) -> None:
 
 
 @cache
-def _code_hash() -> str:
-    files = sorted(Path(__file__).parents[1].glob("*/*.py"))
-    code = [f.read_bytes() for f in files if f.parent.name not in NO_PART_IN_TRAINING]
-    return hashlib.sha256(b"\0".join(code)).hexdigest()
+def _code_hash(module: str) -> str:
+    """Of a module, this one, and all of ours that they import, however indirectly."""
+    code: dict[str, bytes] = {}
+    waiting = [module, __name__]
+    while waiting:
+        if (name := waiting.pop()) not in code:
+            code[name], imported = _source(name)
+            waiting += imported
+    return hashlib.sha256(repr(sorted(code.items())).encode()).hexdigest()
+
+
+@cache
+def _source(name: str) -> tuple[bytes, list[str]]:
+    """A module's code, and those of our names that it imports. Empty for no module."""
+    place = TOP.joinpath(*name.split("."))
+    path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+    code, names = path.read_bytes() if path.is_file() else b"", []
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [
+                f"{node.module}",
+                *(f"{node.module}.{a.name}" for a in node.names),
+            ]
+    return code, [name for name in names if name.startswith("course_utils.")]

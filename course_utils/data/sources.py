@@ -28,6 +28,30 @@ class Source:
 
 TIKTOKEN_SITE = "https://openaipublic.blob.core.windows.net"
 
+# The commits that the checksums were taken from.
+COMMITS = {
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "distilbert/distilbert-base-cased-distilled-squad": (
+        "564e9b582944a57a3e586bbb98fd6f0a4118db7f"
+    ),
+    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+    "google-bert/bert-base-cased": "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
+    "google-bert/bert-base-multilingual-cased": (
+        "3f076fdb1ab68d5b2880cb87a0886f315b8146f8"
+    ),
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4",
+    "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+    "sentence-transformers/all-MiniLM-L6-v2": (
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    ),
+}
+
+
+def _hub(repository: str) -> tuple[Origin, ...]:
+    """A mirror may have only `main`, which serves as long as the files are the same."""
+    return Hub(repository, COMMITS[repository]), Hub(repository, "main")
+
 
 def _tiktoken_table(name: str, name_in_wheel: str, sha256: str) -> Source:
     file = f"{name}.tiktoken"
@@ -57,7 +81,7 @@ def _google_tokenizer(repository: str, sha256: str, *other_files: str) -> Source
         credit="Google",
         files=("tokenizer.json", *other_files),
         sha256=sha256,
-        origins=(Hub(repository),),
+        origins=_hub(repository),
     )
 
 
@@ -75,7 +99,7 @@ def _weights(repository: str, licence: str, credit: str, sha256: str) -> Source:
         credit=credit,
         files=("config.json", "model.safetensors"),
         sha256=sha256,
-        origins=(Hub(repository),),
+        origins=_hub(repository),
     )
 
 
@@ -208,7 +232,7 @@ _TABLE = (
         credit="OpenAI",
         files=("vocab.json", "merges.txt"),
         sha256="0198f749770faa288302d57851d648e75a8c3ae05799c60803028d329ed6c2b2",
-        origins=(Hub("openai-community/gpt2"),),
+        origins=_hub("openai-community/gpt2"),
     ),
     _weights(
         "openai-community/gpt2",
@@ -241,7 +265,7 @@ _TABLE = (
         credit="The Sentence Transformers project",
         files=("modules.json", "sentence_bert_config.json", "1_Pooling/config.json"),
         sha256="18ef007ed5effcc04e7426f531890ef16a14ae7b00f65f2dda4fa3012284b2c3",
-        origins=(Hub("sentence-transformers/all-MiniLM-L6-v2"),),
+        origins=_hub("sentence-transformers/all-MiniLM-L6-v2"),
     ),
     _weights(
         "cross-encoder/ms-marco-MiniLM-L6-v2",

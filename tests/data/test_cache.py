@@ -98,7 +98,7 @@ def test_a_source_is_downloaded_once(toy, server):
 
 def test_a_dropped_connection_leaves_nothing_and_the_next_try_works(toy, server):
     server.mode = "drop"
-    with pytest.raises(DataError, match="try again"):
+    with pytest.raises(DataError, match=r"cut short\nCheck your connection"):
         fetch("toy")
     assert (status(toy), drafts()) == ("not fetched", [])
     server.mode = "whole"

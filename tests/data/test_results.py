@@ -1,3 +1,7 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -44,10 +48,26 @@ def test_a_second_call_gets_the_same_result_without_training():
 def test_other_settings_data_or_code_train_afresh(monkeypatch):
     train()
     assert train(seed=1)[1] and train([*TEXT, ["a"]])[1]
-    monkeypatch.setattr(results, "_code_hash", lambda: "edited")
+    monkeypatch.setattr(results, "_code_hash", lambda module: "edited")
     assert train()[1] and not train()[1]
     monkeypatch.setenv("COURSE_RETRAIN", "1")
     assert train()[1]
+
+
+def test_the_key_follows_the_code_that_a_trainer_imports(root, tmp_path):
+    shutil.copytree(root / "course_utils", tmp_path / "course_utils")
+    code = "from course_utils.data.results import _code_hash as h; print(h(input()))"
+
+    def key_after_editing(file):
+        with (tmp_path / "course_utils" / file).open("a") as source:
+            source.write("# edited\n")
+        module = train_word2vec.__module__.encode()
+        command = [sys.executable, "-c", code]
+        return subprocess.check_output(command, input=module, cwd=tmp_path)
+
+    unrelated = {key_after_editing(f) for f in ("cli.py", "retrieval/bm25.py")}
+    used = ("embeddings/word2vec.py", "embeddings/sampling.py", "tokenization/jit.py")
+    assert len(unrelated) == 1 and len({*unrelated, *map(key_after_editing, used)}) == 4
 
 
 def test_a_model_gets_its_trained_weights_and_its_start_is_part_of_the_key(stored):
