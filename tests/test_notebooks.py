@@ -41,6 +41,13 @@ def test_a_notebook_has_no_outputs_and_nothing_that_only_the_site_renders(path):
     assert not re.search(r"^(```|:::)\{|\{[a-z][\w:]*\}`|^\([\w-]+\)=$", prose, re.M)
 
 
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: f"{p.parent.name}/{p.stem}")
+def test_a_notebook_reads_no_clock_and_keeps_faiss_out_of_its_kernel(path):
+    code = "\n".join(c.source for c in read(path).cells if c.cell_type == "code")
+    assert not re.search(r"(import|from) (time|timeit|datetime)\b|%%?time", code)
+    assert not re.search(r"^(import|from) faiss", code, re.M)
+
+
 def test_all_notebooks_start_with_the_same_set_up_cell():
     firsts = [
         next(c for c in read(p).cells if c.cell_type == "code") for p in NOTEBOOKS

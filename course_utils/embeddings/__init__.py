@@ -38,6 +38,7 @@ from course_utils.embeddings.vectors import UnknownWord, WordVectors, load_vecto
 from course_utils.embeddings.window_plain import window_gradients, window_loss
 from course_utils.embeddings.windows import Windows
 from course_utils.embeddings.word2vec import Word2Vec, train_word2vec
+from course_utils.embeddings.work import count_multiplications
 
 __all__ = [
     "Association",
@@ -52,6 +53,7 @@ __all__ = [
     "association_test",
     "character_ngrams",
     "compress",
+    "count_multiplications",
     "count_neighbours",
     "direction",
     "held_out_loss",

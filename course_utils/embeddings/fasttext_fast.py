@@ -11,15 +11,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from course_utils.embeddings.rows_fast import Table, add_row, clear_row, copy_row
 from course_utils.embeddings.sampling import Lesson
 from course_utils.embeddings.sentences import Ids
 from course_utils.embeddings.window_fast import (
     ONE,
-    Table,
-    add_row,
     apply_errors,
-    clear_row,
-    copy_row,
     find_neighbours,
     gather_outputs,
     measure_errors,

@@ -71,7 +71,7 @@ def train_next_token(
     batches = chain.from_iterable(repeat(loader))  # round and round
     for step in range(1, steps + 1):
         inputs, targets = (part.to(device) for part in next(batches))
-        loss = cross_entropy(model(inputs).flatten(0, 1), targets.flatten())
+        loss = _mean_loss(model, inputs, targets)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -82,6 +82,15 @@ def train_next_token(
         progress(step, steps)
     model.cpu().eval()
     return history
+
+
+def _mean_loss(model: NextTokenModel, inputs: Tensor, targets: Tensor) -> Tensor:
+    """The cross-entropy. A token that comes several times need be scored only once."""
+    if type(model) is not NextTokenModel:  # a subclass may look at the context
+        return cross_entropy(model(inputs).flatten(0, 1), targets.flatten())
+    distinct, which = inputs.unique(return_inverse=True)
+    log_p: Tensor = model(distinct).log_softmax(dim=-1)  # (distinct, vocab_size)
+    return -log_p[which, targets].mean()
 
 
 @torch.no_grad()

@@ -12,17 +12,22 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from course_utils.embeddings.rows_fast import (
+    Table,
+    add_row,
+    clear_row,
+    copy_row,
+    dot_rows,
+    kernel,
+    prefetch_row,
+)
 from course_utils.embeddings.sampling import Lesson
 from course_utils.embeddings.sentences import BREAK, Ids
 from course_utils.tokenization.jit import jit
 
-Table = NDArray[np.float32]
-
-# Without `_nrt=False`, counting references to the arrays costs more than the sums.
-kernel = jit(fastmath=True, error_model="numpy", _nrt=False, forceinline=True)
-ZERO, ONE = np.float32(0), np.float32(1)
+ONE = np.float32(1)
+AHEAD = 6  # the next word to come into a window of the usual reach
 SURE = np.float32(40)  # a larger score could overflow exp, and changes no step
 
 
@@ -40,24 +45,6 @@ def find_neighbours(ids: Ids, place: int, reach: int, found: Ids) -> int:
             found[n] = other
             n += 1
     return n
-
-
-@kernel
-def copy_row(to: Table, i: int, of: Table, j: int, dim: int) -> None:
-    for k in range(dim):
-        to[i, k] = of[j, k]
-
-
-@kernel
-def add_row(to: Table, i: int, share: Any, of: Table, j: int, dim: int) -> None:
-    for k in range(dim):
-        to[i, k] += share * of[j, k]
-
-
-@kernel
-def clear_row(table: Table, i: int, dim: int) -> None:
-    for k in range(dim):
-        table[i, k] = 0
 
 
 @kernel
@@ -82,10 +69,7 @@ def measure_errors(
     """Set pull[i, j] to -rate times the error of v[i] on u[j]. Returns the loss."""
     for i in range(n):
         for j in range(m):
-            score = ZERO
-            for k in range(dim):
-                score += v[i, k] * u[j, k]
-            pull[i, j] = min(max(score, -SURE), SURE)
+            pull[i, j] = min(max(dot_rows(v, i, u, j, dim), -SURE), SURE)
     loss, product = 0.0, 1.0
     for i in range(n):
         for j in range(m):
@@ -133,6 +117,11 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
         pull = np.empty((most, candidates), np.float32)
         loss, guesses = 0.0, 0
         for place in range(len(ids)):
+            if place + AHEAD < len(ids):  # the rows that the next windows will need
+                for word in noise[place + 1]:
+                    prefetch_row(outputs, word, dim)
+                prefetch_row(outputs, max(ids[place + 1], 0), dim)
+                prefetch_row(inputs, max(ids[place + AHEAD], 0), dim)
             neighbours = find_neighbours(ids, place, reach[place], found)
             if not neighbours:
                 continue

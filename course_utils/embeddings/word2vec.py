@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from course_utils.data.progress import Progress, no_progress
 from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import usable_cores
+from course_utils.embeddings.devices import training_threads
 from course_utils.embeddings.sampling import (
     Lesson,
     draw_lesson,
@@ -40,6 +40,7 @@ class Word2Vec(WordVectors):
         self.outputs = outputs  # (words, dim)
         self.counts = text.counts  # of each word in the corpus
         self.losses: list[float] = []  # the mean loss of each lesson, in order
+        self.guesses = 0  # in all of training, each among a true word and its noise
         self.watched: list[dict[str, list[str]]] = []  # at the start, then each epoch
 
     def look_at(self, words: Iterable[str]) -> None:
@@ -113,7 +114,9 @@ def train_word2vec(
     vectors.look_at(watch)
     step = partial(TRAINERS[trainer], inputs=inputs, outputs=outputs, cbow=cbow)
     for epoch in range(epochs):
-        vectors.losses += run_epoch(text, step, schedule, epoch, progress)
+        for loss, guesses in run_epoch(text, step, schedule, epoch, progress):
+            vectors.losses.append(loss / guesses)
+            vectors.guesses += guesses
         check_finite(inputs, learning_rate)
         vectors.look_at(watch)
     return vectors
@@ -130,8 +133,11 @@ def start_tables(inputs: int, outputs: int, dim: int, seed: int) -> tuple[Table,
 
 def run_epoch(
     text: NumberedText, learn: Learn, schedule: Schedule, epoch: int, progress: Progress
-) -> list[float]:
-    """One pass over the text. The learning rate falls to zero over all the passes."""
+) -> list[tuple[float, int]]:
+    """One pass over the text, and the summed loss and the guesses of each lesson.
+
+    The learning rate falls to zero over all the passes.
+    """
     keep = keep_chances(text.counts, schedule.subsample)
     noise = noise_chances(text.counts, schedule.noise_power)
     count = math.ceil(len(text.ids) / max(LESSON_SIZE, len(text.words)))
@@ -152,12 +158,12 @@ def run_epoch(
 
     losses = []
     numbers = range(epoch * count, (epoch + 1) * count)
-    pool = ThreadPoolExecutor(schedule.threads or usable_cores())
+    pool = ThreadPoolExecutor(schedule.threads or training_threads())
     try:
         for number, (loss, guesses) in zip(
             numbers, pool.map(take, numbers), strict=True
         ):
-            losses += [loss / guesses] if guesses else []
+            losses += [(loss, guesses)] if guesses else []
             progress(number + 1, total)
     finally:
         pool.shutdown(cancel_futures=True)  # so that the stop button works at once

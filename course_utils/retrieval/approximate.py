@@ -56,6 +56,14 @@ class IVFIndex:
         k, probes = min(k, sum(map(len, self.ids))), min(probes, len(self.ids))
         return join(self._search(part, k, probes) for part in table.split(QUERIES))
 
+    def comparisons(self, queries: ArrayLike, probes: int = 64) -> float:
+        """How many vectors `search` compares a query with, on average, centres too."""
+        check_counts(probes=probes)
+        table = as_table(queries, self.centres.shape[1])
+        sizes = torch.tensor([len(ids) for ids in self.ids])
+        opened = (table @ self.centres.T).topk(min(probes, len(sizes))).indices
+        return len(self.centres) + int(sizes[opened].sum()) / len(table)
+
     def _search(self, queries: Tensor, k: int, probes: int) -> Hits:
         visits = (queries @ self.centres.T).topk(probes).indices.flatten()
         scores = torch.full((len(visits), k), -torch.inf)

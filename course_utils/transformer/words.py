@@ -50,6 +50,8 @@ def word_states(
         locate(tokenizer, Occurrence.parse(use) if isinstance(use, str) else use)
         for use in uses
     ]
+    if isinstance(model, Transformer) and model.config.causal:
+        found = [(ids[: word.stop], word) for ids, word in found]  # it sees no further
     # Sentences of a length go together, so that little work is spent on padding.
     order = sorted(range(len(found)), key=lambda n: len(found[n][0]))
     vectors, device = torch.empty(0), model.tokens.weight.device

@@ -32,6 +32,19 @@ def test_the_loss_reaches_its_floor_and_a_dead_row_moves_only_if_tied(tied):
     assert moved.tolist() == [True] * 4 + [tied]
 
 
+def test_scoring_each_distinct_token_once_trains_as_scoring_them_all_does():
+    class EveryPlace(NextTokenModel):
+        pass
+
+    histories = []
+    for kind in (NextTokenModel, EveryPlace):
+        torch.manual_seed(0)
+        histories.append(train_next_token(kind(5, 8, tied=True), alternating(0), 10))
+    short, whole = histories
+    assert short.losses == pytest.approx(whole.losses, abs=1e-5)
+    np.testing.assert_allclose(short.tables[-1], whole.tables[-1], atol=1e-4)
+
+
 def test_token_plus_position_is_what_transformers_feeds_to_gpt2():
     tokens, positions = load_gpt2_tables()
     ids = torch.tensor([464, 3290, 50256, 464])

@@ -62,9 +62,11 @@ def test_each_update_is_autograds_even_when_words_repeat(learn, cbow):
     np.testing.assert_allclose(tables, W.detach(), atol=1e-5)
 
 
-@pytest.mark.parametrize("cbow", [False, True])
-def test_the_two_trainers_end_with_the_same_vectors(sentences, cbow):
-    settings = {"dim": 13, "epochs": 2, "subsample": 0.01, "threads": 1, "cbow": cbow}
+@pytest.mark.parametrize(
+    ("cbow", "dim"), [(False, 13), (True, 13), (False, 5), (False, 48)]
+)
+def test_the_two_trainers_end_with_the_same_vectors(sentences, cbow, dim):
+    settings = {"dim": dim, "epochs": 2, "subsample": 0.01, "threads": 1, "cbow": cbow}
     plain = train_word2vec(sentences[:150], **settings, trainer="plain")
     fast = train_word2vec(sentences[:150], **settings)
     assert abs(fast.outputs).max() > 0.1

@@ -1,8 +1,8 @@
-import faiss
 import numpy as np
 import pytest
 
-from course_utils.embeddings import unit
+from course_utils.embeddings import count_multiplications, unit
+from course_utils.environment import run_apart
 from course_utils.retrieval import (
     FlatIndex,
     IVFIndex,
@@ -20,9 +20,14 @@ def vectors():
 
 
 def test_exact_search_equals_faiss(vectors):
-    theirs = faiss.IndexFlatIP(35)
-    theirs.add(vectors)
-    scores, ids = theirs.search(vectors[:1_100], 10)
+    def with_faiss():
+        import faiss
+
+        theirs = faiss.IndexFlatIP(35)
+        theirs.add(vectors)
+        return theirs.search(vectors[:1_100], 10)
+
+    scores, ids = run_apart(with_faiss)
     hits = FlatIndex(vectors).search(vectors[:1_100], 10)
     np.testing.assert_allclose(hits.scores, scores, atol=1e-5)
     assert overlap(hits.ids, ids) > 0.9999
@@ -33,6 +38,13 @@ def test_more_probes_find_more_and_all_of_them_find_everything(vectors):
     exact = FlatIndex(vectors).search(queries).ids
     recalls = [overlap(index.search(queries, 10, n).ids, exact) for n in (1, 8, 64)]
     assert recalls[0] < 0.9 < recalls[1] < recalls[2] == 1
+
+
+@pytest.mark.parametrize("probes", [1, 8, 100])
+def test_the_comparisons_reported_are_those_that_a_search_makes(vectors, probes):
+    index, queries = IVFIndex(vectors, lists=64), vectors[:200]
+    work = count_multiplications(lambda: index.search(queries, 10, probes))
+    assert index.comparisons(queries, probes) == pytest.approx(work / (200 * 35))
 
 
 @pytest.mark.parametrize("bits", [1, 2, 4, 8])

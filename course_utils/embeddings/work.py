@@ -1,0 +1,12 @@
+"""Measuring work by counting it, which gives the same answer on every machine."""
+
+from collections.abc import Callable
+
+
+def count_multiplications(work: Callable[[], object]) -> int:
+    """How many multiplications torch does in matrix products while `work()` runs."""
+    from torch.utils.flop_counter import FlopCounterMode  # slow to import
+
+    with FlopCounterMode(display=False) as counter:
+        work()
+    return counter.get_total_flops() // 2  # it counts an addition with each
