@@ -1,42 +1,45 @@
-PYTHON ?= python3
+# Which Python makes .venv, and which build of torch it gets. Both are remembered.
+PYTHON ?=
+TORCH ?=
 PORT ?= 8000
 BIN := $(CURDIR)/.venv/bin
-READY := .venv/.installed
+OWN_PATH := $(PATH)
 
 # Notebook kernels are started as `python`, so ours has to come first.
 export PATH := $(BIN):$(PATH)
 
-BUILD := "$(BIN)/jupyter-book" build . --warningiserror --keep-going
+BUILD := "$(BIN)/jupyter-book" build . --all --warningiserror --keep-going
+# One version of each package, for every system and every Python that we support.
+LOCK := "$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 \
+	--fork-strategy fewest --no-annotate --custom-compile-command "make lock" $(UPGRADE)
 # Two processes, with the cells of a notebook kept together.
 NBVAL := "$(BIN)/pytest" --nbval-lax --nbval-current-env --numprocesses 2 --dist loadfile
 
-.PHONY: help setup data book chapter serve lab test lint test-chapters exercises \
+.PHONY: help setup lock data book chapter serve lab test lint test-chapters exercises \
 	benchmarks clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-14s %s\n", $$1, $$2}'
 
-$(READY): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make book PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	"$(BIN)/python" -m pip install --requirement requirements.txt --editable .
-	touch $@
+setup: ## Create .venv and install into it
+	@PATH="$(OWN_PATH)" "$(or $(PYTHON),python3)" -m tools.install --python "$(PYTHON)" --torch "$(TORCH)"
 
-setup: $(READY) ## Create .venv and install into it
+lock: setup ## Rewrite the locks from what is asked for: make lock [UPGRADE=--upgrade]
+	grep -v '^--constraint' requirements.txt | $(LOCK) - pyproject.toml -o constraints.txt
+	$(LOCK) tests/site/colab.txt -o tests/site/colab-constraints.txt
 
 data: setup ## Download the data, or check what is cached
 	"$(BIN)/course" data
 
-# Without --all, a second build would pass over a chapter that failed in the first.
-book: data ## Run every chapter and build the site in _build/html
-	rm -rf _build
-	$(BUILD) --all
+# The pages are always written afresh, which is quick. _build/runs keeps the outputs.
+book: data ## Run the chapters that have changed, and build the site in _build/html
+	rm -rf _build/html _build/.doctrees _build/jupyter_execute
+	$(BUILD)
 
-chapter: data ## Rebuild one page of the site: make chapter N=02
+chapter: data ## Run one chapter alone, and build the site: make chapter N=02
 	@test -n "$(N)" && test -n "$(wildcard chapters/$(N)*)" || \
 		{ echo "Name a chapter by how its file starts, as in: make chapter N=02"; exit 2; }
-	touch $(wildcard chapters/$(N)*)
-	$(BUILD)
+	COURSE_CHAPTER="$(N)" $(BUILD)
 
 serve: setup ## Serve the built site on this machine
 	@test -f _build/html/index.html || $(MAKE) book
@@ -74,5 +77,5 @@ benchmarks: data ## Time our code beside its peers, and try other seeds
 	"$(BIN)/python" -m benchmarks.grading
 	"$(BIN)/python" -m benchmarks.notebooks
 
-clean: ## Remove the built site
+clean: ## Remove the built site, and the chapters' outputs
 	rm -rf _build

@@ -4,10 +4,7 @@ copyright: "2026"
 exclude_patterns: [".*", "**.ipynb_checkpoints", _build]
 
 execute:
-  # Not "cache": it watches the notebook alone, and would miss a change in course_utils.
-  execute_notebooks: force
-  exclude_patterns: ["exercises/*"]
-  timeout: 600
+  execute_notebooks: "off" # _ext/course_outputs.py runs them
   stderr_output: error
 
 parse:
@@ -27,10 +24,10 @@ sphinx:
   local_extensions:
     course_site: _ext
     course_launch: _ext
+    course_outputs: _ext
   config:
     mathjax_path: tex-svg-full.js
     nb_merge_streams: true
-    nb_execution_show_tb: true
     html_theme_options:
       navbar_persistent: [] # or the chapter menu's button does nothing
       navigation_with_keys: false # the arrow keys belong to the widgets

@@ -1,6 +1,5 @@
 """The Sphinx extension that fits Jupyter Book to this course."""
 
-import os
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -21,13 +20,6 @@ def read_only_listed_pages(app: Sphinx, config: Config) -> None:
     config.include_patterns = [
         f"{page}.{end}" for page in pages for end in ("md", "ipynb")
     ]
-
-
-def prepare_kernels(app: Sphinx) -> None:
-    """Keep bars and notices out of the outputs, and give the widgets a folder."""
-    os.environ["TQDM_DISABLE"] = "1"
-    os.environ["COURSE_SITE_DATA"] = str(Path(app.outdir, "widget-data"))
-    import matplotlib.font_manager  # noqa: F401  (builds the font cache, once)
 
 
 def drop_thebe(
@@ -52,7 +44,6 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", read_only_listed_pages, priority=950)  # after the TOC
-    app.connect("builder-inited", prepare_kernels)
     app.connect("html-page-context", drop_thebe)
     app.connect("build-finished", copy_mathjax)
     return {"parallel_read_safe": True}

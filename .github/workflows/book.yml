@@ -24,26 +24,21 @@ jobs:
     env:
       COURSE_CACHE: /tmp/course-cache
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Let git read the checkout
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Keep the data between runs
         if: github.event_name != 'schedule'
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: /tmp/course-cache
           key: data-${{ hashFiles('course_utils/data/sources.py') }}
-      - name: Unpin all but the site's tools
+      - name: Lock the newest versions of all but the site's tools
         if: github.event_name == 'schedule'
-        run: sed -i -E '/^(jupyter-book|myst-nb|sphinx-|pydata-)/! s/==[^ ]+//' requirements.txt
-      - name: Install torch for the CPU
-        run: |
-          python -m venv .venv
-          python -m pip install uv
-          python -m uv pip install --python .venv --torch-backend cpu "$(grep -E '^torch(=|$)' requirements.txt)"
+        run: make lock UPGRADE=--upgrade
       - name: Build and test
         run: bash .ci/run
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -60,8 +55,8 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
-      - uses: actions/download-artifact@v4
+        uses: actions/deploy-pages@v5
+      - uses: actions/download-artifact@v7
         with:
           name: github-pages
       # Colab opens notebooks from a repository, and not from a website.

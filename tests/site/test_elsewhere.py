@@ -32,13 +32,16 @@ def installed(python):
 def colab(built, tmp_path_factory):
     """A Python, and a kernel named "colab" that runs it."""
     top = tmp_path_factory.mktemp("colab")
-    run(sys.executable, "-m", "venv", top)
+    run(sys.executable, "-m", "venv", "--without-pip", top)
     python, ours = top / "bin/python", Path(sysconfig.get_path("purelib"))
-    for name in ("torch", "torchgen", "functorch", "torch-*.dist-info"):
+    # All of the lock but torch, which is borrowed, and what its GPU build needs.
+    lock = Path(__file__).with_name("colab-constraints.txt").read_text("utf-8")
+    pins = re.sub(r"(?m)^(torch|triton|nvidia-.*|cuda-.*)==.*", "", lock)
+    for name in ("torch", "torchgen", "functorch", "torch-*.dist-info", "nvidia"):
         for path in ours.glob(name):
             (top / ours.relative_to(sys.prefix) / path.name).symlink_to(path)
-    pins = Path(__file__).with_name("colab.txt")
-    run(python, "-m", "pip", "install", "-q", "--no-compile", "--requirement", pins)
+    install = [sys.executable, "-m", "uv", "pip", "install", "--python", python]
+    run(*install, "--no-deps", "--requirement", "-", input=pins)
     (top / "kernels/colab").mkdir(parents=True)
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     spec = {"argv": argv, "display_name": "colab", "language": "python"}

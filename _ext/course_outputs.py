@@ -1,0 +1,53 @@
+"""The Sphinx extension that gives each page the outputs of its notebook's last run.
+
+Jupyter Book would run the notebooks one by one, and its cache watches only their text.
+`tools.runs` does that job instead.
+"""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+
+from tools.runs import Run, bring_up_to_date
+
+ONLY = "COURSE_CHAPTER"  # how one chapter's file starts, to run that one alone
+
+
+def runs_of(app: Sphinx) -> list[Run]:
+    """In the order of the chapters' numbers, after the pages that have none."""
+    runs = [Run(Path(app.srcdir), page) for page in app.config.external_site_map]
+    chapters = [r for r in runs if r.page.startswith("chapters/") and r.source.exists()]
+    return sorted(chapters, key=lambda run: (run.source.name[0].isdigit(), run.page))
+
+
+def run_notebooks(app: Sphinx) -> None:
+    import matplotlib.font_manager  # noqa: F401  (builds the font cache, once)
+
+    only = os.environ.get(ONLY, "")
+    runs = [run for run in runs_of(app) if run.source.name.startswith(only)]
+    if errors := bring_up_to_date(runs, force=bool(only)):
+        reports = [f"{page} failed:\n{error}" for page, error in errors.items()]
+        raise SystemExit("\n\n".join([*reports, f"Failed: {', '.join(errors)}"]))
+
+
+def add_outputs(app: Sphinx, page: str, source: list[str]) -> None:
+    """Under `make chapter`, another page may be out of date, or have no outputs."""
+    if (notebook := Run(Path(app.srcdir), page).notebook).exists():
+        source[0] = notebook.read_text("utf-8")
+
+
+def copy_widget_data(app: Sphinx, error: Exception | None) -> None:
+    if error is None and app.builder.format == "html":
+        for data in (run.widget_data for run in runs_of(app)):
+            if data.is_dir():
+                shutil.copytree(data, Path(app.outdir, data.name), dirs_exist_ok=True)
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("builder-inited", run_notebooks, priority=900)  # after quicker checks
+    app.connect("source-read", add_outputs)
+    app.connect("build-finished", copy_widget_data)
+    return {"parallel_read_safe": True}

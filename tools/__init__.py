@@ -1,0 +1,1 @@
+"""What the Makefile runs: installing the environment, and running the chapters."""
