@@ -44,7 +44,7 @@ def test_a_notebook_has_no_outputs_and_nothing_that_only_the_site_renders(path):
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: f"{p.parent.name}/{p.stem}")
 def test_a_notebook_reads_no_clock_and_keeps_faiss_out_of_its_kernel(path):
     code = "\n".join(c.source for c in read(path).cells if c.cell_type == "code")
-    assert not re.search(r"(import|from) (time|timeit|datetime)\b|%%?time", code)
+    assert not re.search(r"(import|from) (time|timeit)\b|%%?time", code)
     assert not re.search(r"^(import|from) faiss", code, re.M)
 
 

@@ -51,7 +51,8 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
         rows = np.empty(noise.shape[1] + 1, np.int32)
         u = np.empty((len(rows), dim), np.float32)
         pull = np.empty((1, len(rows)), np.float32)
-        v, mean, step = np.empty((3, 1, dim), np.float32)
+        v = np.empty((1, dim), np.float32)
+        mean, step = np.empty_like(v), np.empty_like(v)
         loss, guesses = 0.0, 0
         for place in range(len(ids)):
             neighbours = find_neighbours(ids, place, reach[place], places)

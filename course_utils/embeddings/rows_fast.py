@@ -2,7 +2,8 @@
 
 Left to itself, Numba takes a row in blocks of 32 and the rest one by one, so that a
 width of 48 is slower than one of 96. It also checks at each row whether two tables
-overlap. Writing the inner loops in LLVM's own terms avoids both.
+overlap. Writing the inner loops in LLVM's own terms avoids both. A table must be
+a contiguous array of float32.
 """
 
 from collections.abc import Callable
