@@ -122,6 +122,7 @@ def execute(run: Run, threads: int) -> None:
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
     environment |= {"TQDM_DISABLE": "1", "COURSE_SITE_DATA": str(run.widget_data)}
     environment.setdefault("GLIBC_TUNABLES", ALLOCATOR)
+    client.extra_arguments = ["--log-level=ERROR"]  # the kernel's notes on itself
     with client.setup_kernel(cwd=run.source.parent, env=environment):
         _silently(client, _LOAD_WATCHER)
         _silently(client, f"{WATCHER}.watch()")

@@ -1,8 +1,6 @@
 """`course check`, `course grade` and `course gradescope`"""
 
 import argparse
-import hashlib
-import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -161,6 +159,7 @@ def _grade_all(
     from course_utils.display.progress import progress_bar
     from course_utils.grading.results import Entry
     from course_utils.grading.students import student_of
+    from course_utils.grading.submissions import place_of
     from course_utils.support.cores import usable_cores
 
     if done := sum(bool(grader.stored(one)) for one in submissions):
@@ -168,9 +167,14 @@ def _grade_all(
     room = psutil.virtual_memory().total // (2 * options.memory << 20)
     jobs = options.jobs or max(1, min(usable_cores(), room))
     results = grader.grade_all(submissions, jobs, progress_bar("Grading"))
-    source = hashlib.sha256(os.fsencode(options.source.resolve())).hexdigest()
     return [
-        Entry(one.file, student_of(one.file, one.cells), result, source, one.digest)
+        Entry(
+            one.file,
+            student_of(one.file, one.cells),
+            result,
+            place_of(one, options.source),
+            one.digest,
+        )
         for one, result in zip(submissions, results, strict=True)
     ]
 

@@ -38,21 +38,18 @@ def _gradebook(options: argparse.Namespace) -> int:
     from course_utils.grading.roster import read_export
 
     export, grades = options.export, options.grades
+    grades = grades / GRADES if grades.is_dir() else grades
     scores, edits = read_grades(grades, options.extra_credit)
     sheet = read_export(export)
     filled = fill_gradebook(
         scores, sheet, options.exercise, options.column, options.out_of
     )
     out = options.out or export.with_stem(f"{export.stem}-filled")
-    if out.resolve() in (
-        export.resolve(),
-        grades.resolve(),
-        (grades / GRADES).resolve(),
-    ):
+    if out.resolve() in (export.resolve(), grades.resolve()):
         raise ValueError(f"--out would replace {out}. Name a new file.")
     written, column = count(len(filled.values), "score"), sheet.names[filled.place]
     lines = [f"Wrote {out}, with {written} in {column!r}."]
-    lines += write_filled(out, sheet, filled)
+    lines += write_filled(out, sheet, filled, grades.resolve())
     lists = filled.lists | {"edited": edits}
     for key, heading in HEADINGS.items():
         if lists[key]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_utils.grading.grades_file import COLUMNS, GRADES, Row, read_rows
+from course_utils.grading.grades_file import COLUMNS, Row, read_rows
 from course_utils.grading.ledger import read_ledger
 from course_utils.grading.results import Entry, Result
 from course_utils.grading.sheet import as_number
@@ -20,16 +20,17 @@ class Grade:
     score: float | None
     max_score: float | None
     status: str
-    named_by_hand: bool = False  # the instructor has said whose it is
+    work: str  # the same for two rows of one piece of work
+    named_by_hand: bool  # the instructor has said whose it is
+    scored_by_hand: bool
 
 
 def read_grades(
     path: Path, extra_credit: bool = False
 ) -> tuple[list[Grade], list[str]]:
-    """From the file or its folder. Also a line on each edit that bears on a score."""
-    path = path / GRADES if path.is_dir() else path
+    """The grades, and a line on each edit that bears on one."""
     rows = read_rows(path)
-    entries = read_ledger(path.parent, rows.values()).entries
+    entries = read_ledger(path.parent, rows.values())
     _fill_gaps(list(rows.values()))
     grades, notes = [], []
     for number, row in rows.items():
@@ -40,8 +41,13 @@ def read_grades(
             score, note = _score(row, entry, limit, extra_credit)
         except ValueError as error:
             raise ValueError(f"{path}, row {number}: {error}") from None
-        notes += [f"{row['file']}: {note}"] * bool(note)
         renamed = entry is not None and str(entry.student) != row["student"]
+        said = [note] if note else []
+        if entry and renamed:
+            said.append(f"named for {student}, not {str(entry.student) or 'no one'}")
+        if entries and not entry and score is not None:
+            said.append(f"{score:g} for {student}, which the grader has no record of")
+        notes += [f"{row['file']}: {text}" for text in said]
         grades.append(
             Grade(
                 row["file"],
@@ -50,7 +56,9 @@ def read_grades(
                 score,
                 most,
                 row["status"],
-                renamed,
+                work=(entry.digest if entry else "") or row["file"],
+                named_by_hand=renamed,
+                scored_by_hand=bool(entry and note),
             )
         )
     gone = entries.keys() - {row["file"] for row in rows.values()}

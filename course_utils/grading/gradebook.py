@@ -70,7 +70,8 @@ def fill_gradebook(
                 )
             values[row] = f"{best:g}".replace(".", mark)
             if len(scores[row]) > 1:
-                lists["several"].append(label)
+                each = ", ".join(f"{round(score, 2):g}" for score in scores[row])
+                lists["several"].append(f"{label}: {each}")
             if plain(sheet.get(row, "grade can be changed")) == "no":
                 lists["locked"].append(label)
             if old not in ("", "-") and as_number(old) != best:
@@ -82,7 +83,7 @@ def _match(
     grades: Sequence[Grade], roster: Roster, out_of: float | None, lists: Lists
 ) -> dict[int, list[float]]:
     """The scaled scores of each row of the export."""
-    scores = defaultdict(list)
+    scores: defaultdict[int, list[tuple[Grade, float]]] = defaultdict(list)
     for grade in grades:
         who = f"{grade.student or ''}, {grade.file}".removeprefix(", ")
         if grade.score is None:
@@ -100,8 +101,16 @@ def _match(
             raise ValueError(f"{grade.file} has no max_score to scale its score by.")
         scale = out_of / grade.max_score if out_of and grade.max_score else 1
         for row in rows:
-            scores[row].append(grade.score * scale)
-    return scores
+            scores[row].append((grade, grade.score * scale))
+    return {row: _not_overruled(found) for row, found in scores.items()}
+
+
+def _not_overruled(scores: Sequence[tuple[Grade, float]]) -> list[float]:
+    """An edited score also speaks for any other row of the same work."""
+    edited = {grade.work for grade, _ in scores if grade.scored_by_hand}
+    return [
+        s for grade, s in scores if grade.scored_by_hand or grade.work not in edited
+    ]
 
 
 def _about_the_scale(

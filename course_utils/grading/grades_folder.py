@@ -1,6 +1,5 @@
 """A class's folder of grades. A run adds to it, and takes no score out of it."""
 
-import hashlib
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,10 +12,11 @@ from filelock import FileLock, Timeout
 
 from course_utils.data.atomic import keep_copy, write_atomically
 from course_utils.grading.grades_file import GRADES, Row, as_csv, read_rows, row_of
-from course_utils.grading.ledger import Ledger, read_ledger, write_ledger
+from course_utils.grading.ledger import read_ledger, write_ledger
 from course_utils.grading.pages import write_feedback, write_summary
 from course_utils.grading.results import GRADED, GRADER_ERROR, Entry
 from course_utils.grading.sheet import as_number
+from course_utils.grading.students import uploader
 
 
 @contextmanager
@@ -45,20 +45,18 @@ class GradesFolder:
         self._why_keep = ""  # the label of a copy of grades.csv, if one is called for
         try:
             rows = list(read_rows(self.path).values())
-            ledger = read_ledger(folder, rows)
+            self.entries = read_ledger(folder, rows)
         except (FileNotFoundError, ValueError) as error:
-            ledger = read_ledger(folder)
-            rows = [row_of(entry) for entry in ledger.entries.values()]
+            self.entries = read_ledger(folder)
+            rows = [row_of(entry) for entry in self.entries.values()]
             if self.path.exists():
                 self._why_keep = "edited"
                 self.notices.append(f"{error} It was written afresh.")
-        self.entries = ledger.entries
         self.rows: defaultdict[str, list[Row]] = defaultdict(list)  # by file
         for row in rows:
+            if entry := self.entries.get(row["file"]):
+                row = row_of(entry) | row  # a deleted column comes back whole
             self.rows[row["file"]].append(row)  # several, if copied for a group
-        self._edited = self.path.exists() and ledger.sha256 != _digest(
-            self.path.read_bytes()
-        )
         self._added: set[str] = set()
 
     def add(self, entries: Sequence[Entry]) -> None:
@@ -86,8 +84,8 @@ class GradesFolder:
         if self._why_keep:
             copy = keep_copy(self.path, self._why_keep)
             self.notices.append(f"{GRADES}, as it was before this run, is now {copy}.")
-        write_atomically(self.path, text := as_csv(rows))
-        write_ledger(self.folder, Ledger(self.entries, _digest(text.encode())))
+        write_atomically(self.path, as_csv(rows))
+        write_ledger(self.folder, self.entries)
         results = [e.result for e in self.entries.values() if self.rows.get(e.file)]
         write_summary(self.folder, rows, results)
         return rows
@@ -97,16 +95,28 @@ class GradesFolder:
         if name in self._added:
             return False
         old, rows = self.entries.get(name), self.rows.get(name)
-        if not rows or (old and (old.source, old.digest) == (new.source, new.digest)):
+        if not rows:
             return True
-        if new.result.status not in (GRADED, GRADER_ERROR):
-            return not self._has_score(name) and (not old or old.result == new.result)
         was = row_of(old) if old else rows[0]
-        if was["exercise"] not in (new.result.exercise, ""):
+        if (
+            old
+            and old.digest == new.digest
+            and (was["score"] or old.place == new.place)
+        ):
+            return True
+        has_sender = bool(uploader(new.file)[0])  # so one name means one student
+        same_place = not old or old.place in (new.place, "")
+        if not self._has_score(name):
+            return has_sender or same_place
+        if new.result.status not in (GRADED, GRADER_ERROR) or not same_place:
             return False
-        if was["student"]:
-            return was["student"] == str(new.student)
-        return not old or old.source in (new.source, "") or old.digest == new.digest
+        if was["exercise"] != new.result.exercise:
+            return False
+        if old and not old.digest and row_of(old) == row_of(new):  # from version 1
+            return True
+        return has_sender or all(
+            row["student"] in (str(new.student), "") for row in rows
+        )
 
     def _has_score(self, name: str) -> bool:
         return any(row["score"] for row in self.rows.get(name, []))
@@ -115,24 +125,27 @@ class GradesFolder:
         old, rows, fresh = self.entries.get(new.file), self.rows[new.file], row_of(new)
         self.entries[new.file] = new
         self._added.add(new.file)
-        if old and rows and row_of(old) == fresh:
-            return  # the grader has nothing new to say, so any edits stand
-        for row in rows:
-            before = dict(row)
-            if old:
-                row |= {mark.question: "" for mark in old.result.marks}
-            row |= fresh
-            if old and old.student == new.student:
-                row["student"] = before["student"]  # it may have been mended
-            if before["score"] and not _same_cells(before, row):
-                self._why_keep = "edited" if self._edited else "before"
-                self.notices.append(
-                    f"{new.file}: graded again. It had {before['score']} of "
-                    f"{before['max_score']}, and has {row['score']} of "
-                    f"{row['max_score']}."
-                )
         if not rows:
             rows.append(fresh)
+            self.notices += [f"{new.file}: its deleted row is back."] * bool(old)
+        elif not old or row_of(old) != fresh:  # or else any edits stand
+            for row in rows:
+                self._renew(row, fresh, row_of(old) if old else {})
+
+    def _renew(self, row: Row, fresh: Row, unedited: Row) -> None:
+        before = dict(row)
+        row |= dict.fromkeys(unedited, "") | fresh
+        if unedited.get("student") == fresh["student"]:
+            row["student"] = before["student"]  # it may have been mended
+        if before["score"] and not _same_cells(before, row):
+            if not _same_cells(before, unedited):
+                self._why_keep = "edited"
+            self._why_keep = self._why_keep or "before"
+            self.notices.append(
+                f"{row['file']}, by {row['student'] or 'no name'}: graded again. "
+                f"It had {before['score']} of {before['max_score']}, and has "
+                f"{row['score']} of {row['max_score']}."
+            )
 
     def _compare_totals(self, rows: Sequence[Row]) -> None:
         totals = defaultdict(set)
@@ -151,7 +164,3 @@ def _same_cells(a: Row, b: Row) -> bool:
     """A spreadsheet may have spelt a number in its own way."""
     pairs = ((a.get(heading, ""), b.get(heading, "")) for heading in a | b)
     return all(x == y or as_number(x) == as_number(y) is not None for x, y in pairs)
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

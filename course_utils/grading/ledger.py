@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 
 from course_utils.data.atomic import write_atomically
@@ -19,33 +19,28 @@ from course_utils.grading.students import Student
 FORMAT, VERSION = "text-to-vectors grades", 2
 LEDGER, RESULTS = "grades.json", ".results"
 
-
-@dataclass(frozen=True)
-class Ledger:
-    entries: dict[str, Entry] = field(default_factory=dict)  # by their files' names
-    sha256: str = ""  # of grades.csv, as it was last written
+Ledger = dict[str, Entry]  # by their files' names
 
 
 def write_ledger(folder: Path, ledger: Ledger) -> None:
-    about = {"format": FORMAT, "version": VERSION, "sha256": ledger.sha256}
-    entries = [asdict(entry) for entry in ledger.entries.values()]
-    write_atomically(folder / LEDGER, json.dumps(about | {"entries": entries}))
+    entries = [asdict(entry) for entry in ledger.values()]
+    about = {"format": FORMAT, "version": VERSION, "entries": entries}
+    write_atomically(folder / LEDGER, json.dumps(about))
 
 
 def read_ledger(folder: Path, rows: Iterable[Mapping[str, str]] = ()) -> Ledger:
     """Empty if there is none. Version 1 has no entries, but for the `rows` given."""
     path = folder / LEDGER
     if not path.exists():
-        return Ledger()
+        return {}
     try:
         about = json.loads(path.read_bytes())
         if about.get("format") != FORMAT:
-            return Ledger()
+            return {}
         if about["version"] == 1:
-            return Ledger(_recover(folder, rows), about.get("sha256", ""))
+            return _recover(folder, rows)
         if about["version"] == VERSION:
-            entries = map(Entry.from_json, about["entries"])
-            return Ledger({entry.file: entry for entry in entries}, about["sha256"])
+            return {one["file"]: Entry.from_json(one) for one in about["entries"]}
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ValueError(
             f"{path} is damaged. Delete it and try again: the scores are in grades.csv."
@@ -56,7 +51,7 @@ def read_ledger(folder: Path, rows: Iterable[Mapping[str, str]] = ()) -> Ledger:
     )
 
 
-def _recover(folder: Path, rows: Iterable[Mapping[str, str]]) -> dict[str, Entry]:
+def _recover(folder: Path, rows: Iterable[Mapping[str, str]]) -> Ledger:
     """Version 1 kept each result, and only its page of feedback says whose it is."""
     results = {}
     for path in folder.glob(f"{RESULTS}/*.json"):
@@ -66,11 +61,12 @@ def _recover(folder: Path, rows: Iterable[Mapping[str, str]]) -> dict[str, Entry
             results[_squeezed(scores + [m.feedback for m in result.marks])] = result
     entries = {}
     for row in rows:
-        with suppress(OSError, ValueError, KeyError):
+        with suppress(OSError, ValueError, LookupError):
             page = (folder / page_of(row["file"])).read_text("utf-8")
             shown = re.findall(r'<(?:td class="number"|pre[^>]*)>([^<]*)', page)
             result = results[_squeezed(map(html.unescape, shown))]
-            student = Student.parse(row["student"])
+            name = html.unescape(re.findall("<h1>([^<]*)", page)[0])
+            student = Student.parse(name.removesuffix("No name given"))
             entries[row["file"]] = Entry(row["file"], student, result)
     return entries
 

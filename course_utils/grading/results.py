@@ -50,7 +50,7 @@ class Entry:
     file: str
     student: Student
     result: Result
-    source: str = ""  # a hash of the place of the folder or zip that it came in
+    place: str = ""  # a hash of the path that it was read from
     digest: str = ""  # and of its work
 
     @classmethod

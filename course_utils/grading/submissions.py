@@ -62,6 +62,13 @@ def collect(source: Path, leave_out: Collection[Path] = ()) -> list[Submission]:
     return sorted(found, key=lambda submission: submission.file)
 
 
+def place_of(submission: Submission, source: Path) -> str:
+    """A hash of its path, the same whether it came alone or with its folder."""
+    holds_files = source.is_dir() or source.suffix.lower() == ".zip"
+    path = source.resolve() / submission.file if holds_files else source.resolve()
+    return hashlib.sha256(ascii(str(path)).encode()).hexdigest()
+
+
 def _is_litter(name: str) -> bool:
     return name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini") or (
         name.startswith(".") and name not in (".", "..")

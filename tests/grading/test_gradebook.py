@@ -190,6 +190,15 @@ def test_filling_a_column_again_takes_back_a_score_given_wrongly(fill):
     assert filled == CANVAS.format("", 9).encode()
 
 
+def test_a_second_section_fills_the_same_column_beside_the_first(fill, tmp_path):
+    row = "\nx.ipynb,({}),02_bpe,9,16,graded"
+    fill(CANVAS.format("", "").encode(), "--column=BPE", grades=HEADER + row.format(7))
+    (tmp_path / "other.csv").write_text(HEADER + row.format(2))
+    files = [str(tmp_path / name) for name in ("other.csv", "export.csv")]
+    assert main(["gradebook", *files, "--column=BPE"]) == 0
+    assert (tmp_path / "export-filled.csv").read_text("utf-8") == CANVAS.format(9, 9)
+
+
 def test_a_newer_export_is_not_undone_and_the_older_copy_is_kept(fill, tmp_path):
     first = fill(CANVAS.format("", "").encode(), "--column", "BPE")
     newer = CANVAS.replace("7.50", "9.00")
@@ -226,7 +235,7 @@ def test_a_groups_file_goes_to_the_group_or_to_no_one(fill, capsys, typed):
 def test_moodles_number_is_believed_with_a_fuller_name_or_with_none(fill):
     fuller = BY_MOODLE.replace("Zoë Test_", "ztest Zoë Ann Test_")
     assert fill(worksheet("", "", ""), grades=fuller) == worksheet(16, 4, "")
-    anonymous = re.sub(r"(?m)^\w+ \w+_", "Participant_", BY_MOODLE)
+    anonymous = re.sub(r"(?m)^\w+ [^\W_]+_", "Participant_", BY_MOODLE)
     export = (
         "Identifier,Grade,Maximum Grade\nParticipant 41,{},16\nParticipant 42,{},16"
     )

@@ -38,7 +38,7 @@ def out(graded_once, tmp_path, request):
     folder = graded_once / "out"
     files = [path for path in folder.rglob("*") if path.is_file()]
     hand_in(tmp_path / "out", {p.relative_to(folder): p.read_bytes() for p in files})
-    if request.param == 1:  # which differs only in having no entries
+    if request.param == 1:  # which had no entries
         about = json.loads((ledger := tmp_path / "out/grades.json").read_bytes())
         del about["entries"]
         ledger.write_text(json.dumps(about | {"version": 1}))
@@ -90,14 +90,50 @@ def test_nameless_files_of_one_name_are_one_only_if_from_one_place(tmp_path):
     assert list(grade(second, tmp_path / "out")) == ["x.ipynb", "x.ipynb (2)"]
 
 
-def test_a_new_version_replaces_its_row_and_the_old_score_is_kept(
-    out, tmp_path, capsys
-):
+def test_a_changed_file_replaces_its_row_and_the_old_score_is_kept(tmp_path, capsys):
+    source = hand_in(tmp_path / "in", {"a.ipynb": notebook(PERFECT, "A Test", "a1")})
+    grade(source, out := tmp_path / "out")
     before = (out / "grades.csv").read_bytes()
-    again = hand_in(tmp_path / "new", {"a.ipynb": notebook(NO_SAVINGS, "A Test", "a1")})
-    assert scores(grade(again, out)) == {"a.ipynb": "13", "b.ipynb": "13"}
+    hand_in(source, {"a.ipynb": notebook(NO_SAVINGS, "A Test", "a1")})
+    assert scores(grade(source / "a.ipynb", out)) == {"a.ipynb": "13"}
     assert "It had 16 of 16, and has 13 of 16" in capsys.readouterr().err
     assert (out / "grades-before-1.csv").read_bytes() == before
+    edit(out, "a.ipynb", student="B Test")  # it was not A's after all
+    hand_in(source, {"a.ipynb": notebook(PERFECT, "A Test", "a1")})
+    assert scores(grade(source, out)) == {"a.ipynb": "13", "a.ipynb (2)": "16"}
+
+
+@pytest.mark.parametrize("out", [2], indirect=True)
+def test_a_second_attempt_counts_as_a_second_file_whatever_its_name(out, tmp_path):
+    again = hand_in(tmp_path / "new", {"a.ipynb": notebook(NO_SAVINGS, "A Test", "a1")})
+    assert scores(grade(again, out))["a.ipynb (2)"] == "13"
+    assert exported(out) == EXPORT.format(16, 13)
+
+
+@pytest.mark.parametrize("out", [2], indirect=True)
+def test_a_copy_of_overruled_work_does_not_undo_the_ruling(out, source, tmp_path):
+    edit(out, "a.ipynb", score="0")
+    grade(
+        hand_in(tmp_path / "new", {"z.ipynb": (source / "a.ipynb").read_bytes()}), out
+    )
+    assert exported(out) == EXPORT.format(0, 13)
+
+
+def test_a_mended_name_is_listed_and_outlasts_a_later_run(out, source, capsys):
+    edit(out, "a.ipynb", student="B Test (b2)")
+    assert exported(out) == EXPORT.format("", 16)
+    assert "named for B Test (b2), not A Test (a1)" in capsys.readouterr().out
+    assert [row["student"] for row in grade(source, out).values()] == [
+        "B Test (b2)"
+    ] * 2
+
+
+def test_deleted_columns_come_back_whole(out, tmp_path):
+    lines = (out / "grades.csv").read_text().splitlines()
+    short = "\n".join(",".join(line.split(",")[:6]) for line in lines)
+    (out / "grades.csv").write_text(short)
+    rows = grade(hand_in(tmp_path / "late", {"c.pdf": "x"}), out)
+    assert rows["b.ipynb"]["savings"] == "0" and exported(out) == EXPORT.format(16, 13)
 
 
 def test_a_file_with_no_score_never_displaces_one_with(out, tmp_path):
