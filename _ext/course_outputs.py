@@ -29,8 +29,7 @@ def run_notebooks(app: Sphinx) -> None:
     only = os.environ.get(ONLY, "")
     runs = [run for run in runs_of(app) if run.source.name.startswith(only)]
     if errors := bring_up_to_date(runs, force=bool(only)):
-        reports = [f"{page} failed:\n{error}" for page, error in errors.items()]
-        raise SystemExit("\n\n".join([*reports, f"Failed: {', '.join(errors)}"]))
+        raise SystemExit(f"These failed, for the reasons above: {', '.join(errors)}")
 
 
 def add_outputs(app: Sphinx, page: str, source: list[str]) -> None:

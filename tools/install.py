@@ -19,6 +19,8 @@ INPUTS = ["requirements.txt", "constraints.txt", "pyproject.toml"]
 IDENTIFY = (
     "import json, sys; print(json.dumps([sys.version_info[:2], sys.base_prefix]))"
 )
+# Large, and nothing that an answer imports. Python compiles what it needs of them.
+UNUSED = "/(tests|testing|models|_inductor|sqlalchemy|debugpy|mypyc?|sphinx|pip)/"
 VENV = Path(".venv")
 PYTHON, STAMP = VENV / "bin/python", VENV / "installed.json"
 
@@ -84,17 +86,7 @@ def install(named_build: str) -> None:
     pip("install", "--no-compile", "--requirement", "requirements.txt")
     pip("install", "--no-build-isolation", "--constraint=constraints.txt", "-e", ".")
     # pip would compile on one core. The grader's sandbox cannot do it for itself.
-    compile_all = [
-        "-W",
-        "ignore",
-        "-m",
-        "compileall",
-        "-qq",
-        "-j",
-        "0",
-        "-x",
-        "/tests/",
-    ]
+    compile_all = ["-W", "ignore", "-m", "compileall", "-qq", "-j", "0", "-x", UNUSED]
     subprocess.call([str(PYTHON), *compile_all, str(VENV / "lib")])
     draft = STAMP.with_suffix(".partial")
     draft.write_text(json.dumps({"inputs": digest, "torch": build}))

@@ -31,9 +31,12 @@ from tools import inputs
 
 CELL_SECONDS = 1_800  # to end a hang, however slow or busy the machine
 NOTEBOOK_BYTES = 2 << 30
-# Each step of training frees arrays of many MB. Linux's allocator would hand them back
-# to the system, and pay for every page again at the next step.
-ALLOCATOR = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=268435456"
+# A little memory for time, which a build can afford and Binder cannot.
+TUNING = {
+    # Keep the arrays that a step of training frees, and not pay for their pages again.
+    "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=268435456",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",  # keep torch's code for the last shapes
+}
 HERE = Path(__file__).parent
 WATCHER = "__import__('sys').modules['_inputs']"  # so that no cell sees a name of ours
 
@@ -106,8 +109,9 @@ def _attempt(run: Run, why: str, threads: int) -> str:
     try:
         execute(run, threads)
     except Exception as error:  # a cell's, a time-out, or the kernel's death
-        print(f"{run.page}: FAILED", flush=True)
-        return re.sub(r"\x1b\[[\d;]*m", "", str(error)) or type(error).__name__
+        reason = re.sub(r"\x1b\[[\d;]*m", "", str(error)) or type(error).__name__
+        print(f"{run.page}: FAILED\n{reason}", flush=True)
+        return reason
     print(f"{run.page}: done in {time.monotonic() - start:.0f} s", flush=True)
     return ""
 
@@ -119,9 +123,8 @@ def execute(run: Run, threads: int) -> None:
     (began := run.folder / "began").touch()  # by the clock that dates the files
     notebook, seen = nbformat.read(run.source, 4), run.folder / "seen.json"
     client = NotebookClient(notebook, timeout=CELL_SECONDS, record_timing=False)
-    environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
+    environment = TUNING | os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
     environment |= {"TQDM_DISABLE": "1", "COURSE_SITE_DATA": str(run.widget_data)}
-    environment.setdefault("GLIBC_TUNABLES", ALLOCATOR)
     client.extra_arguments = ["--log-level=ERROR"]  # the kernel's notes on itself
     with client.setup_kernel(cwd=run.source.parent, env=environment):
         _silently(client, _LOAD_WATCHER)

@@ -15,6 +15,7 @@ from course_utils.transformer.heads import Head
 from course_utils.transformer.inputs import pad
 from course_utils.transformer.masking import IGNORE
 from course_utils.transformer.model import Transformer
+from course_utils.transformer.shortcut import reading_only
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def fine_tune(
         optimiser.param_groups[0]["lr"] = learning_rate * min(
             10 * done, (1 - done) / 0.9
         )
-        scores = run_head(model, batch)
+        with reading_only(model):
+            scores = run_head(model, batch)
         loss = cross_entropy(scores.flatten(0, -2), _targets(batch, scores))
         optimiser.zero_grad()
         loss.backward()
@@ -79,7 +81,8 @@ def accuracy(model: Head, examples: Sequence[Example]) -> float:
     check_counts(**{"len(examples)": len(examples)})
     right = asked = 0
     for batch in _batches(examples, 32, Random(0)):
-        scores = run_head(model, batch)
+        with reading_only(model):
+            scores = run_head(model, batch)
         targets = _targets(batch, scores)
         right += int((scores.argmax(-1).flatten() == targets).sum())
         asked += int((targets != IGNORE).sum())

@@ -23,6 +23,7 @@ from course_utils.transformer.bert import Bert
 from course_utils.transformer.masking import IGNORE
 from course_utils.transformer.pairs import SHORTEST, Documents, Examples, draw_examples
 from course_utils.transformer.scoring import Scores, score_bert
+from course_utils.transformer.shortcut import reading_only
 
 PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 
@@ -113,7 +114,8 @@ class Run:
             mixed = self.number_type != torch.float32
             with torch.autocast(self.device.type, self.number_type, enabled=mixed):
                 share = batch.take(slice(rank, None, processes), self.device)
-                tokens, order = summed_losses(model, share)
+                with reading_only(self.model, share.labels != IGNORE):
+                    tokens, order = summed_losses(model, share)
             blanks = max(1, int((batch.labels != IGNORE).sum()))
             self._descend(processes * (tokens / blanks + order / recipe.batch_size))
             self.step += 1

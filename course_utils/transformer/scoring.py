@@ -10,6 +10,7 @@ from course_utils.tokenization import WordPiece
 from course_utils.transformer.bert import Bert
 from course_utils.transformer.masking import IGNORE
 from course_utils.transformer.pairs import Documents, Examples, draw_examples
+from course_utils.transformer.shortcut import reading_only
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def score_bert(model: Bert, test: Examples) -> Scores:
     for start in range(0, len(test.ids), rows):
         part = test.take(slice(start, start + rows), model.bias.device)
         chosen = part.labels != IGNORE
-        tokens, order = model(part.ids, part.mask, part.segments, chosen)
+        with reading_only(model, chosen):
+            tokens, order = model(part.ids, part.mask, part.segments, chosen)
         loss += cross_entropy(tokens, part.labels[chosen], reduction="sum").item()
         tokens_right += (tokens.argmax(-1) == part.labels[chosen]).sum().item()
         order_right += (order.argmax(-1) == part.order).sum().item()

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from course_utils.grading import check_answer
+from course_utils.grading import Question, check_answer
 from course_utils.questions import EXERCISES, start_exercise
 
 SEEDS = range(10)  # 0 is the notebooks' own
@@ -19,6 +19,20 @@ each_question = pytest.mark.parametrize(
         for q in exercise.questions
     ],
 )
+
+
+@pytest.fixture(autouse=True)
+def cases_drawn_once(request, monkeypatch):
+    """A test tries many answers on the same cases, which are slow to draw."""
+    if request.function is not test_cases_are_plain_data_fixed_by_the_seed:
+        draw, drawn = Question.cases, {}
+
+        def cases(question, seed):
+            if (key := (question.id, seed)) not in drawn:
+                drawn[key] = draw(question, seed)
+            return drawn[key]
+
+        monkeypatch.setattr(Question, "cases", cases)
 
 
 @each_question
