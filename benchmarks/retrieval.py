@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import bm25s
 import numpy as np
@@ -63,7 +64,7 @@ def keywords() -> None:
 Trial = tuple[float, np.ndarray]  # the median seconds of a search, and the ids found
 
 
-def trial(search: Callable[[], Sequence[np.ndarray]]) -> Trial:
+def trial(search: Callable[[], Sequence[Any]]) -> Trial:
     runs = [timed(search) for _ in range(3)]
     return float(np.median([seconds for seconds, _ in runs])), runs[0][1][1]
 

@@ -9,4 +9,4 @@ def count_multiplications(work: Callable[[], object]) -> int:
 
     with FlopCounterMode(display=False) as counter:
         work()
-    return counter.get_total_flops() // 2  # it counts an addition with each
+    return int(counter.get_total_flops()) // 2  # it counts an addition with each

@@ -30,11 +30,11 @@ def write_filled(out: Path, export: Sheet, filled: Filled, grades: Path) -> list
         _digest(f"{grades}{filled.place}"),
     )
     with sole_use(out.with_name(f".{out.name}.lock"), out):
-        cells, said = _read_cells(note, about), []
+        cells = _read_cells(note, about)
         if cells and (earlier := _with_the_same_rows(out, export)):
             data, said = _build_on(earlier, export, filled, cells.get(origin, {}))
         else:
-            data, cells = export.filled(filled.place, filled.values), {}
+            data, cells, said = export.filled(filled.place, filled.values), {}, []
             if out.is_file() and out.read_bytes() != data:
                 copy = keep_copy(out, "before")
                 said = [f"The file of that name did not fit this export. See {copy}."]

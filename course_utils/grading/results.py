@@ -57,4 +57,4 @@ class Entry:
     def from_json(cls, fields: dict[str, Any]) -> "Entry":
         student = Student(**fields["student"])
         result = Result.from_json(fields["result"])
-        return cls(**fields | {"student": student, "result": result})
+        return cls(fields["file"], student, result, fields["place"], fields["digest"])
