@@ -19,6 +19,9 @@ from hatchling.builders.wheel import WheelBuilder
 from sphinx.application import Sphinx
 
 BLANK = "published = []"
+BINDER_LIMITS = (
+    "Binder gives 1 to 2 GB of memory, and drops your work after ten idle minutes."
+)
 
 
 @cache
@@ -47,7 +50,10 @@ def buttons(page: str, address: Address | None, wheel: str) -> str:
         return f'<a href="{html.escape(url)}"{more}>{text}</a>'
 
     links = [link("Download", f"../_sources/{page}.ipynb", " download")]
+    note = ""
     if address:
+        limits = link("More on its limits", "../chapters/setup.html#in-binder")
+        note = f'<p class="ttv-launch-note">{BINDER_LIMITS} {limits}.</p>'
         links[:0] = [
             link("Open in Colab", address.colab(page)),
             link("Binder", address.binder(page)),
@@ -55,7 +61,7 @@ def buttons(page: str, address: Address | None, wheel: str) -> str:
     else:
         links += [link("Its package", f"../{wheel}", " download")]
         links += [link("How to run it", "../chapters/setup.html#in-colab")]
-    return f'<p class="ttv-launch">{"".join(links)}</p>'
+    return f'<p class="ttv-launch">{"".join(links)}</p>{note}'
 
 
 def _runnable(app: Sphinx, page: str) -> Path | None:

@@ -14,13 +14,16 @@ from sphinx.application import Sphinx
 from tools.runs import Run, bring_up_to_date
 
 ONLY = "COURSE_CHAPTER"  # how one chapter's file starts, to run that one alone
+SHARES = "/07_"  # it goes first, so that chapter 6 finds their Word2Vec trained
 
 
 def runs_of(app: Sphinx) -> list[Run]:
-    """In the order of the chapters' numbers, after the pages that have none."""
+    """In the order in which to start them: the short early chapters fill the gaps."""
     runs = [Run(Path(app.srcdir), page) for page in app.config.external_site_map]
     chapters = [r for r in runs if r.page.startswith("chapters/") and r.source.exists()]
-    return sorted(chapters, key=lambda run: (run.source.name[0].isdigit(), run.page))
+    return sorted(
+        chapters, key=lambda run: (SHARES in run.page, run.page), reverse=True
+    )
 
 
 def run_notebooks(app: Sphinx) -> None:

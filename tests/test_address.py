@@ -35,7 +35,7 @@ def test_a_forks_buttons_and_set_up_cell_lead_to_the_fork(with_remote, root, url
     address = with_remote(url)
     row = buttons(PAGE, address, "wheels/a.whl")
     assert f"/github/Some-One/my.fork/blob/notebooks/{PAGE}.ipynb" in row
-    assert "mybinder.org/v2/gh/Some-One/my.fork/" in row
+    assert "mybinder.org/v2/gh/Some-One/my.fork/" in row and "idle" in row
     text = stamped(root / f"{PAGE}.ipynb", address.packages("wheels/a.whl"))
     assert "https://some-one.github.io/my.fork/wheels/a.whl" in text
     assert "user:" not in row + text

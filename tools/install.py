@@ -21,8 +21,10 @@ IDENTIFY = (
 )
 # Large, and nothing that an answer imports. Python compiles what it needs of them.
 UNUSED = "/(tests|testing|models|_inductor|sqlalchemy|debugpy|mypyc?|sphinx|pip)/"
+LOCKED = "--constraint=constraints.txt"
 VENV = Path(".venv")
 PYTHON, STAMP = VENV / "bin/python", VENV / "installed.json"
+UV = ["uv", "pip", "install", "--python", str(PYTHON)]
 
 
 def identify(python: object) -> tuple[list[int], str]:
@@ -73,8 +75,7 @@ def install(named_build: str) -> None:
         pip("uninstall", "--yes", "torch")
     if build != ORDINARY:
         print(f"Installing torch's {build} build.", flush=True)
-        wanted = ["torch", "--constraint", "constraints.txt"]
-        if trouble := install_build(str(PYTHON), build, wanted):
+        if trouble := install_build(str(PYTHON), build, ["torch", LOCKED]):
             if build != "cpu":
                 STAMP.unlink(missing_ok=True)
                 sys.exit(f"{trouble}\nThe {build} build could not be installed.")
@@ -83,9 +84,16 @@ def install(named_build: str) -> None:
                 "On Linux that is usually the one with 2.7 GB of GPU code.",
                 flush=True,
             )
-    pip("install", "--no-compile", "--requirement", "requirements.txt")
-    pip("install", "--no-build-isolation", "--constraint=constraints.txt", "-e", ".")
-    # pip would compile on one core. The grader's sandbox cannot do it for itself.
+    # pip follows this machine's settings, so it finds torch. uv is quicker at the rest.
+    pip("install", "--no-compile", "--no-deps", LOCKED, "torch", "uv")
+    for wanted in (
+        ["-r", "requirements.txt"],
+        [LOCKED, "--no-build-isolation", "-e", "."],
+    ):
+        if subprocess.call([str(PYTHON), "-m", *UV, *wanted]):
+            print("uv failed, so pip will try. It may know of a mirror.", flush=True)
+            pip("install", "--no-compile", *wanted)
+    # The grader's sandbox is read-only, so it would compile afresh for each notebook.
     compile_all = ["-W", "ignore", "-m", "compileall", "-qq", "-j", "0", "-x", UNUSED]
     subprocess.call([str(PYTHON), *compile_all, str(VENV / "lib")])
     draft = STAMP.with_suffix(".partial")

@@ -33,8 +33,9 @@ CELL_SECONDS = 1_800  # to end a hang, however slow or busy the machine
 NOTEBOOK_BYTES = 2 << 30
 # A little memory for time, which a build can afford and Binder cannot.
 TUNING = {
-    # Keep the arrays that a step of training frees, and not pay for their pages again.
-    "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=268435456",
+    # Use large pages, and keep those that a step of training frees for the next step.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0:"
+    "glibc.malloc.trim_threshold=268435456",
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",  # keep torch's code for the last shapes
 }
 HERE = Path(__file__).parent
@@ -84,14 +85,13 @@ class Run:
 
 
 def bring_up_to_date(runs: Sequence[Run], force: bool = False) -> dict[str, str]:
-    """Run those that need it. Returns the error of each page that failed."""
+    """Start those that need it, in order. Returns each failed page's error."""
     if not runs:
         return {}
     (build := runs[0].root / "_build").mkdir(exist_ok=True)
     with FileLock(build / "runs.lock"):
         reasons = {run: "it was asked for" if force else run.why_run() for run in runs}
-        # The later chapters take longest, and the short ones then fill the gaps.
-        due = [(run, why) for run, why in reversed(reasons.items()) if why]
+        due = [(run, why) for run, why in reasons.items() if why]
         print(f"{len(due)} of {len(runs)} notebooks need to run.", flush=True)
         if not due:
             return {}

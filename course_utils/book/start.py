@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from course_utils.data.atomic import write_atomically
@@ -9,11 +10,16 @@ from course_utils.data.atomic import write_atomically
 PAGES = ("chapters/*.ipynb", "chapters/*.md", "exercises/*.ipynb")
 
 
-def write_notebooks(folder: str | os.PathLike[str]) -> tuple[list[Path], list[Path]]:
-    """Write what `folder` lacks. Returns the new files, and those kept that differ."""
+def write_notebooks(
+    folder: str | os.PathLike[str], pages: Sequence[str] = PAGES
+) -> tuple[list[Path], list[Path]]:
+    """Write what `folder` lacks, of the pages that fit these patterns.
+
+    Returns the new files, and those kept that differ.
+    """
     folder, source = Path(folder).expanduser(), _source()
     written, kept = [], []
-    for page in sorted(path for pattern in PAGES for path in source.glob(pattern)):
+    for page in sorted(path for pattern in pages for path in source.glob(pattern)):
         target = folder / page.relative_to(source)
         if not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -30,7 +30,7 @@ def read_grades(
 ) -> tuple[list[Grade], list[str]]:
     """The grades, and a line on each edit that bears on one."""
     rows = read_rows(path)
-    entries = read_ledger(path.parent, rows.values())
+    entries = read_ledger(path.parent)
     _fill_gaps(list(rows.values()))
     grades, notes = [], []
     for number, row in rows.items():

@@ -43,11 +43,10 @@ class GradesFolder:
         self.folder, self.path = folder, folder / GRADES
         self.notices: list[str] = []
         self._why_keep = ""  # the label of a copy of grades.csv, if one is called for
+        self.entries = read_ledger(folder)
         try:
             rows = list(read_rows(self.path).values())
-            self.entries = read_ledger(folder, rows)
         except (FileNotFoundError, ValueError) as error:
-            self.entries = read_ledger(folder)
             rows = [row_of(entry) for entry in self.entries.values()]
             if self.path.exists():
                 self._why_keep = "edited"

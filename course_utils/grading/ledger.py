@@ -6,7 +6,7 @@ Beside it, a row of `grades.csv` shows which of its cells the instructor has cha
 import html
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -28,8 +28,8 @@ def write_ledger(folder: Path, ledger: Ledger) -> None:
     write_atomically(folder / LEDGER, json.dumps(about))
 
 
-def read_ledger(folder: Path, rows: Iterable[Mapping[str, str]] = ()) -> Ledger:
-    """Empty if there is none. Version 1 has no entries, but for the `rows` given."""
+def read_ledger(folder: Path) -> Ledger:
+    """Empty if there is none."""
     path = folder / LEDGER
     if not path.exists():
         return {}
@@ -38,7 +38,7 @@ def read_ledger(folder: Path, rows: Iterable[Mapping[str, str]] = ()) -> Ledger:
         if about.get("format") != FORMAT:
             return {}
         if about["version"] == 1:
-            return _recover(folder, rows)
+            return _recover(folder)
         if about["version"] == VERSION:
             return {one["file"]: Entry.from_json(one) for one in about["entries"]}
     except (ValueError, LookupError, TypeError, AttributeError):
@@ -51,7 +51,7 @@ def read_ledger(folder: Path, rows: Iterable[Mapping[str, str]] = ()) -> Ledger:
     )
 
 
-def _recover(folder: Path, rows: Iterable[Mapping[str, str]]) -> Ledger:
+def _recover(folder: Path) -> Ledger:
     """Version 1 kept each result, and only its page of feedback says whose it is."""
     results = {}
     for path in folder.glob(f"{RESULTS}/*.json"):
@@ -60,15 +60,20 @@ def _recover(folder: Path, rows: Iterable[Mapping[str, str]]) -> Ledger:
             scores = [f"{mark.score:g} / {mark.points:g}" for mark in result.marks]
             results[_squeezed(scores + [m.feedback for m in result.marks])] = result
     entries = {}
-    for row in rows:
+    for path in folder.glob("feedback/*.html"):
         with suppress(OSError, ValueError, LookupError):
-            page = (folder / page_of(row["file"])).read_text("utf-8")
-            shown = re.findall(r'<(?:td class="number"|pre[^>]*)>([^<]*)', page)
-            result = results[_squeezed(map(html.unescape, shown))]
-            name = html.unescape(re.findall("<h1>([^<]*)", page)[0])
+            page = path.read_text("utf-8")
+            file, name = _texts(page, "title|h1")
+            file = file.removeprefix("Feedback on ")
             student = Student.parse(name.removesuffix("No name given"))
-            entries[row["file"]] = Entry(row["file"], student, result)
+            result = results[_squeezed(_texts(page, 'td class="number"|pre [^>]*'))]
+            if path == folder / page_of(file):
+                entries[file.strip()] = Entry(file.strip(), student, result)
     return entries
+
+
+def _texts(page: str, tags: str) -> list[str]:
+    return [html.unescape(text) for text in re.findall(f"<(?:{tags})>([^<]*)", page)]
 
 
 def _squeezed(texts: Iterable[str]) -> str:

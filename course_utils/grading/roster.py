@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from course_utils.grading.edits import Grade
@@ -59,7 +60,14 @@ class Roster:
         Anyone can type another's id, so the name that the system gave the file wins,
         unless the instructor has said otherwise.
         """
-        system, sender = uploader("" if grade.named_by_hand else grade.file)
+        if grade.named_by_hand:
+            with suppress(Unmatched):  # it may be only that a spreadsheet spoilt it
+                return self._find(grade, "", Student())
+        return self._find(grade, *uploader(grade.file))
+
+    def _find(
+        self, grade: Grade, system: str, sender: Student
+    ) -> tuple[list[int], str]:
         if system == "moodle" and (group := self._with("group", *_words(sender.name))):
             return group, f"only as the members of {sender.name}"
         by_id, by_name = (
@@ -72,6 +80,8 @@ class Roster:
         if len(sent) == 1:
             if sent[0] not in (typed := by_id or by_name) and typed:
                 return sent, f"it says that it is by {self.label(typed[0])}"
+            if grade.named_by_hand:
+                return sent, "the student that you named is not in the export"
             if system == "canvas" and not self._is_in_file_name(sent[0], sender.name):
                 return (
                     sent,

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 
 import psutil
 import pytest
@@ -115,7 +116,10 @@ def test_an_interrupted_run_resumes(tmp_path, capsys, how):
     }
     source, out = hand_in(tmp_path / "in", files), tmp_path / "out"
     command = ["grade", source, "--out", out, "--seed", "a secret", "--jobs", "1"]
-    with subprocess.Popen([sys.executable, "-m", "course_utils", *command]) as run:
+    # A job that a shell put in the background would pass on its deafness to Ctrl+C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [sys.executable, "-m", "course_utils", *command]
+    with subprocess.Popen(command, preexec_fn=listen) as run:
         while run.poll() is None and not list(out.glob(".results/*.json")):
             time.sleep(0.05)
         run.send_signal(how)

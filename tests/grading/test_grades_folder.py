@@ -255,7 +255,6 @@ def test_wherever_the_file_is_cut_no_wrong_score_is_exported(out, capsys):
             )
 
 
-@pytest.mark.parametrize("out", [2], indirect=True)
 def test_a_missing_row_is_listed_and_a_missing_file_is_restored(out, tmp_path, capsys):
     whole = (out / "grades.csv").read_bytes()
     (out / "grades.csv").write_bytes(whole[: whole.index(b"b.ipynb")])
@@ -275,3 +274,11 @@ def test_the_instructor_can_share_a_groups_row_among_its_members(tmp_path):
     (out / "grades.csv").write_text("\n".join([header, *members]))
     grade(tmp_path / "in", out)
     assert exported(out) == EXPORT.format(16, 16)
+
+
+def test_a_name_that_fits_no_one_leaves_the_file_with_its_sender(tmp_path, capsys):
+    file = "testb_2_900_x.ipynb"
+    grade(hand_in(tmp_path / "in", {file: PERFECT}), out := tmp_path / "out")
+    edit(out, file, student="?? ???")
+    assert exported(out) == EXPORT.format("", 16)
+    assert "that you named is not in the export" in capsys.readouterr().out

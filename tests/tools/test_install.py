@@ -69,21 +69,27 @@ def test_a_venv_of_another_python_is_replaced(clone, old, named):
 def test_it_installs_once_and_again_when_the_lock_changes(steps, clone):
     install.install("")
     install.install("")
-    assert steps == ["cpu", "install", "install"]
+    assert steps == ["cpu", "install"]
     (clone / "constraints.txt").write_text("numpy==1")
     install.install("")
-    assert len(steps) == 6
+    assert len(steps) == 4
 
 
 def test_the_cpu_build_has_a_fallback_and_a_chosen_gpu_build_has_none(steps, capsys):
     steps.out = ("cpu", "cu130")
     install.install("")
-    assert steps == ["cpu", "install", "install"] and "GPU" in capsys.readouterr().out
+    assert steps == ["cpu", "install"] and "GPU" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="no route"):
         install.install("cu130")
     steps.clear()
     install.install("")  # torch was taken out, so it must be put back
-    assert steps == ["cpu", "install", "install"]
+    assert steps == ["cpu", "install"]
+
+
+def test_pip_takes_over_where_uv_fails(steps):
+    install.PYTHON.write_text("#!/bin/sh\nexit 1")
+    install.install("ordinary")
+    assert steps == ["install"] * 3 and install.STAMP.exists()
 
 
 def test_a_chosen_build_replaces_the_one_there_and_is_remembered(steps):
@@ -91,7 +97,7 @@ def test_a_chosen_build_replaces_the_one_there_and_is_remembered(steps):
     steps.clear()
     install.install("cu130")
     install.install("")
-    assert steps == ["uninstall", "cu130", "install", "install"]
+    assert steps == ["uninstall", "cu130", "install"]
 
 
 @pytest.mark.parametrize(
