@@ -86,7 +86,7 @@ def _install(missing: list[str], installed: dict[str, Version]) -> None:
     torch = [need for need in missing if Requirement(need).name == "torch"]
     wants_cpu_build = torch and suitable_build() == "cpu"
     if wants_cpu_build and install_build(sys.executable, "cpu", ["--no-deps", *torch]):
-        print("torch's CPU build is out of reach. The ordinary one is 2.7 GB larger.")
+        print("torch's CPU build is out of reach. The ordinary one is 2.7 GB.")
     with TemporaryDirectory() as folder:
         pins = Path(folder, "installed.txt")
         pins.write_text("".join(f"{n}=={v}\n" for n, v in installed.items()), "utf-8")

@@ -81,7 +81,7 @@ def install(named_build: str) -> None:
                 sys.exit(f"{trouble}\nThe {build} build could not be installed.")
             print(
                 f"{trouble.splitlines()[0]}\nSo pip will take the build that it finds. "
-                "On Linux that is usually the one with 2.7 GB of GPU code.",
+                "On Linux that is usually the one for GPUs, a download of 2.7 GB.",
                 flush=True,
             )
     # pip follows this machine's settings, so it finds torch. uv is quicker at the rest.
