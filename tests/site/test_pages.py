@@ -59,6 +59,13 @@ def test_a_page_fits_its_screen_and_shows_no_litter(page, name, width):
     ).to_have_count(0)
 
 
+def test_a_name_in_a_table_stays_on_one_line(page):
+    page.goto("/chapters/teaching.html")
+    names = page.locator("article td code span.pre")
+    lines = names.evaluate_all("names => names.map(n => n.getClientRects().length)")
+    assert set(lines) == {1}
+
+
 def test_math_is_typeset_by_our_own_copy_of_mathjax(page):
     page.goto("/chapters/01_text_to_tokens.html")
     formulas = page.locator("article .math").count()
