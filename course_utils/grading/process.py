@@ -26,6 +26,21 @@ class Cancelled(Exception):
     """The whole run was interrupted."""
 
 
+def memory_held(family: list[psutil.Process]) -> int:
+    """The resident bytes of processes that are listed with parents first.
+
+    For a moment, a program that is being started borrows its parent's memory, and
+    reports the very same figures. That memory is counted once.
+    """
+    total, figures = 0, {}
+    for member in family:
+        with suppress(psutil.Error):
+            figures[member.pid] = own = member.memory_info()
+            if own != figures.get(member.ppid()):
+                total += own.rss
+    return total
+
+
 class StudentProcess:
     def __init__(
         self, isolation: Isolation, limits: Limits, cancel: threading.Event
@@ -81,13 +96,10 @@ class StudentProcess:
             raise Lost("stopped, as it interfered with the grader") from None
 
     def _hold_to_limits(self) -> None:
-        family, memory, limits = self._family(), 0, self._limits
-        for member in family:
-            with suppress(psutil.Error):
-                memory += member.memory_info().rss
+        family, limits = self._family(), self._limits
         if len(family) > limits.processes:
             raise Lost(f"stopped, as it started over {limits.processes} processes")
-        if memory > limits.memory_mb << 20:
+        if memory_held(family) > limits.memory_mb << 20:
             raise Lost(f"stopped, as it used over {limits.memory_mb:,} MB of memory")
 
     def _family(self) -> list[psutil.Process]:

@@ -16,6 +16,7 @@ import pytest
 from course_utils.cli import main
 from course_utils.grading import running
 from course_utils.grading.isolation import best_isolation
+from course_utils.grading.process import memory_held
 from course_utils.grading.scheme import find_seed
 from course_utils.questions import EXERCISES
 from tests.grading.classroom import (
@@ -219,12 +220,20 @@ def run_autograder(archive, root, files):
     while run.poll() is None:
         try:
             family = [run, *run.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, memory_held(family))
         except psutil.Error:
             continue
         time.sleep(0.02)
     assert run.returncode == 0
     return json.loads((root / "results/results.json").read_bytes()), peak >> 20
+
+
+def test_the_memory_of_a_forked_child_counts():
+    code = "import os; x = b'x' * 10**8; os.fork() or os.write(1, b'.'); os.read(0, 1)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with psutil.Popen([sys.executable, "-c", code], **pipes) as parent:
+        parent.stdout.read(1)
+        assert memory_held([parent, *parent.children()]) > 2 * 10**8
 
 
 def test_the_autograder_grades_within_768_mb(autograder, tmp_path):

@@ -28,6 +28,14 @@ while True:
         while True: pass
     except BaseException: pass
 """
+SLOW_START = """
+import os, subprocess
+held = b"x" * (250 << 20)  # under the limit, but not if it is counted twice
+os.mkfifo("gate")
+subprocess.Popen("sleep 1; : > gate", shell=True)
+wait = (os.POSIX_SPAWN_OPEN, 0, "gate", os.O_RDONLY, 0)
+os.waitpid(os.posix_spawnp("true", ["true"], {}, file_actions=[wait]), 0)
+"""
 STRAY = """
 import subprocess, sys
 code = "import subprocess, sys; subprocess.Popen([sys.executable, '-c', sys.argv[1]])"
@@ -113,6 +121,7 @@ GRADED = {
         ["savings"],
         "over 400 MB",
     ),
+    "starts-a-program": (before_savings(SLOW_START), [], ""),
     "disk": (
         ["f = open('f', 'wb')\nwhile 1: f.write(b'x' * 10**6)", *answers()],
         [],
