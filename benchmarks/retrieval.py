@@ -1,5 +1,6 @@
 """Encoding and searching, beside sentence-transformers, FAISS and bm25s."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import bm25s
 import numpy as np
 from sentence_transformers import SentenceTransformer
+from threadpoolctl import threadpool_info
 
 from benchmarks.harness import (
     print_header,
@@ -89,7 +91,15 @@ def with_faiss(
     return trials
 
 
+def be_fair_to_faiss() -> None:
+    """Its OpenBLAS is older than NumPy's, and takes a new processor for a slow one."""
+    for library in threadpool_info():
+        if processor := library.get("architecture"):
+            os.environ.setdefault("OPENBLAS_CORETYPE", processor)
+
+
 def vectors() -> None:
+    be_fair_to_faiss()
     table = unit(load_gpt2_tables()[0])
     queries = table[np.random.default_rng(0).choice(len(table), 1_000, replace=False)]
     ours, batches = (
