@@ -24,8 +24,8 @@ import psutil
 from filelock import FileLock
 from nbclient import NotebookClient
 
-from course_utils.data.atomic import write_atomically
 from course_utils.data.cache import cache_dir
+from course_utils.support.atomic import write_atomically
 from course_utils.support.cores import THREAD_VARIABLES, usable_cores
 from tools import inputs
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_utils.data.atomic import write_atomically
+from course_utils.support.atomic import write_atomically
 
 PAGES = ("chapters/*.ipynb", "chapters/*.md", "exercises/*.ipynb")
 

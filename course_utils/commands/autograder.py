@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.data import read_text
-from course_utils.data.atomic import write_atomically
 from course_utils.grading.batch import Grader
 from course_utils.grading.gradescope import ABOUT, PRIVATE, as_results
 from course_utils.grading.isolation import NOBODY, Isolation, Limits, best_isolation
@@ -15,6 +14,7 @@ from course_utils.grading.results import GRADER_ERROR, Result
 from course_utils.grading.scheme import SEED, Scheme, with_private
 from course_utils.grading.submissions import collect
 from course_utils.questions import EXERCISES
+from course_utils.support.atomic import write_atomically
 
 # Gradescope gives 768 MB for us and the student together, and ten minutes.
 LIMITS = Limits(seconds=15, memory_mb=560)

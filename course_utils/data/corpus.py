@@ -9,9 +9,9 @@ from typing import Any
 
 from course_utils.data.cache import fetch, missing_files, own_folder
 from course_utils.data.origins import DataError
-from course_utils.data.progress import Progress, no_progress
 from course_utils.data.sources import SOURCES
 from course_utils.data.text import read_text
+from course_utils.support.progress import Progress, no_progress
 
 Selection = str | os.PathLike[str]
 TEXT_SUFFIXES = (".txt", ".md")

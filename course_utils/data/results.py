@@ -18,8 +18,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from course_utils.data.atomic import open_atomically
 from course_utils.data.cache import cache_dir
+from course_utils.support.atomic import open_atomically
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

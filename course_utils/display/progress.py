@@ -4,7 +4,7 @@ import sys
 
 from tqdm import tqdm
 
-from course_utils.data.progress import Progress
+from course_utils.support.progress import Progress
 
 
 def progress_bar(label: str) -> Progress:

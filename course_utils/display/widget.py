@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from course_utils.data.atomic import write_atomically
 from course_utils.display.output import show
+from course_utils.support.atomic import write_atomically
 
 SITE_DATA = "COURSE_SITE_DATA"  # the site's build names a folder of its own here
 

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.linalg import svds
 
-from course_utils.embeddings.checks import check_counts
 from course_utils.embeddings.sentences import (
     BREAK,
     NumberedText,
@@ -12,6 +11,7 @@ from course_utils.embeddings.sentences import (
     number_words,
 )
 from course_utils.embeddings.vectors import WordVectors
+from course_utils.support.checks import check_counts
 
 BLOCK = 1 << 21  # places counted at a time, which bounds the memory for pairs
 

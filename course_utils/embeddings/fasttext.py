@@ -5,8 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
 from course_utils.embeddings.fasttext_fast import learn_bags
 from course_utils.embeddings.sentences import Sentences, number_words
 from course_utils.embeddings.vectors import Vector, WordVectors
@@ -17,6 +15,8 @@ from course_utils.embeddings.word2vec import (
     run_epoch,
     start_tables,
 )
+from course_utils.support.checks import check_counts
+from course_utils.support.progress import Progress, no_progress
 
 
 def character_ngrams(word: str, shortest: int = 3, longest: int = 6) -> list[str]:

@@ -21,7 +21,7 @@ from course_utils.embeddings.window_fast import (
     gather_outputs,
     measure_errors,
 )
-from course_utils.tokenization.jit import jit
+from course_utils.support.jit import jit
 
 Starts = NDArray[np.int64]
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
 from course_utils.embeddings.counting import count_neighbours
-from course_utils.embeddings.devices import training_threads
 from course_utils.embeddings.sentences import Ids, Sentences, number_words
 from course_utils.embeddings.vectors import WordVectors
-from course_utils.tokenization.jit import jit
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import training_threads
+from course_utils.support.jit import jit
+from course_utils.support.progress import Progress, no_progress
 
 Table = NDArray[np.float32]
 

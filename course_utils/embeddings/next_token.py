@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.utils.data import DataLoader
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import best_device
 from course_utils.embeddings.windows import Windows
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import best_device
+from course_utils.support.progress import Progress, no_progress
 
 
 class NextTokenModel(nn.Module):

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from course_utils.tokenization.jit import jit
+from course_utils.support.jit import jit
 
 Table = NDArray[np.float32]
 

@@ -14,7 +14,7 @@ import regex
 from numpy.typing import NDArray
 
 from course_utils.data.corpus import Selection, load_corpus
-from course_utils.tokenization.checks import each_text
+from course_utils.support.checks import each_text
 
 Ids = NDArray[np.int32]
 Sentences = Iterable[Iterable[str]]

@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.atomic import open_atomically
 from course_utils.data.text import TextFileError, stream_text
+from course_utils.support.atomic import open_atomically
 
 Table = NDArray[np.float32]
 Entry = tuple[str, str, Table]  # where it stands in the file, a word, its vector

@@ -24,7 +24,7 @@ from course_utils.embeddings.rows_fast import (
 )
 from course_utils.embeddings.sampling import Lesson
 from course_utils.embeddings.sentences import BREAK, Ids
-from course_utils.tokenization.jit import jit
+from course_utils.support.jit import jit
 
 ONE = np.float32(1)
 AHEAD = 6  # the next word to come into a window of the usual reach

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from course_utils.embeddings.checks import check_counts
+from course_utils.support.checks import check_counts
 
 
 class Windows(Dataset[tuple[Tensor, Tensor]]):

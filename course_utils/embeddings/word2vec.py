@@ -11,9 +11,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import training_threads
 from course_utils.embeddings.sampling import (
     Lesson,
     draw_lesson,
@@ -24,6 +21,9 @@ from course_utils.embeddings.sentences import NumberedText, Sentences, number_wo
 from course_utils.embeddings.vectors import WordVectors
 from course_utils.embeddings.window_fast import learn_fast
 from course_utils.embeddings.window_plain import learn_plain
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import training_threads
+from course_utils.support.progress import Progress, no_progress
 
 Table = NDArray[np.float32]
 Learn = Callable[[Lesson], tuple[float, int]]  # -> summed loss, number of guesses

@@ -10,8 +10,6 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from course_utils.data.atomic import write_atomically
-from course_utils.data.progress import Progress, no_progress
 from course_utils.grading.cells import in_running_order
 from course_utils.grading.isolation import PACKAGE, Isolation, Limits
 from course_utils.grading.process import Cancelled
@@ -19,6 +17,8 @@ from course_utils.grading.results import GRADED, GRADER_ERROR, Result
 from course_utils.grading.running import Kernel, grade_cells
 from course_utils.grading.scheme import Scheme
 from course_utils.grading.submissions import Refused, Submission
+from course_utils.support.atomic import write_atomically
+from course_utils.support.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from course_utils.data.atomic import keep_copy, write_atomically
 from course_utils.grading.grades_file import GRADES, Row, as_csv, read_rows, row_of
 from course_utils.grading.ledger import read_ledger, write_ledger
 from course_utils.grading.pages import write_feedback, write_summary
 from course_utils.grading.results import GRADED, GRADER_ERROR, Entry
 from course_utils.grading.sheet import as_number
 from course_utils.grading.students import uploader
+from course_utils.support.atomic import keep_copy, write_atomically
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from course_utils.data.atomic import write_atomically
+from course_utils.support.atomic import write_atomically
 
 
 def outdated(folder: Path) -> dict[Path, str]:

@@ -10,8 +10,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from course_utils.data.atomic import write_atomically
 from course_utils.grading.results import GRADED, Entry, Result
+from course_utils.support.atomic import write_atomically
 
 SUMMARY = "summary.html"
 TEMPLATES = Environment(

@@ -13,10 +13,10 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from course_utils.data.atomic import write_atomically
 from course_utils.data.text import read_text
 from course_utils.grading.question import Exercise, Question
 from course_utils.grading.submissions import Refused, Submission
+from course_utils.support.atomic import write_atomically
 
 POINTS, SEED = "points.toml", "seed.txt"
 START = re.compile(r"""start_exercise\(\s*["'](\w+)["'](?:.{,80}?version=(\d{1,9}))?""")

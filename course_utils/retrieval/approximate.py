@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from course_utils.embeddings.checks import check_counts
 from course_utils.retrieval.exact import (
     BLOCK,
     QUERIES,
@@ -16,6 +15,7 @@ from course_utils.retrieval.exact import (
     join,
     keep_best,
 )
+from course_utils.support.checks import check_counts
 
 
 def k_means(vectors: Tensor, count: int, rounds: int = 10, seed: int = 0) -> Tensor:

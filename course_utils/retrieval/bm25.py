@@ -10,7 +10,7 @@ import torch
 from scipy import sparse
 
 from course_utils.retrieval.exact import Hits, best_of, join
-from course_utils.tokenization.checks import check_text, each_text
+from course_utils.support.checks import check_text, each_text
 
 WORD = regex.compile(r"\w+")
 

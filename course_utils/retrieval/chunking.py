@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from course_utils.embeddings.checks import check_counts
+from course_utils.support.checks import check_counts
 from course_utils.tokenization.base import Tokenizer
 
 Span = tuple[int, int]  # text[start:stop]

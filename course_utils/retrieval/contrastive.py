@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import best_device
 from course_utils.retrieval.pooling import pool
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import best_device
+from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Transformer, pad
 
 Ids = Sequence[int]

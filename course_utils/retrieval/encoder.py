@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import normalize
 
-from course_utils.data.progress import Progress, no_progress
 from course_utils.retrieval.pooling import Pooling, batches, pool
 from course_utils.retrieval.settings import read_settings
-from course_utils.tokenization.checks import each_text
+from course_utils.support.checks import each_text
+from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Transformer, frame, load_model, pad
 from course_utils.transformer.checkpoints import Name
 

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from course_utils.embeddings.checks import check_counts
+from course_utils.support.checks import check_counts
 
 BLOCK = 2_048  # rows scored at once: few enough for the scores to stay in the cache
 QUERIES = 1_024

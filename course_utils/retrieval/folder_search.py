@@ -7,8 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
 from course_utils.retrieval.documents import SUFFIXES, read_folder
 from course_utils.retrieval.encoder import DEFAULT_MODEL, SentenceEncoder
 from course_utils.retrieval.exact import FlatIndex
@@ -19,6 +17,8 @@ from course_utils.retrieval.index_file import (
     read_index,
     write_index,
 )
+from course_utils.support.checks import check_counts
+from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer.checkpoints import CONFIG, Name
 
 PASSAGE_TOKENS = 128

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.atomic import open_atomically
 from course_utils.retrieval.documents import Passage
+from course_utils.support.atomic import open_atomically
 
 FORMAT, VERSION = "text-to-vectors index", 1
 ABOUT, VECTORS = "text-to-vectors-index.json", "vectors.npy"

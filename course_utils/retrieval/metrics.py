@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_utils.embeddings.checks import check_counts
+from course_utils.support.checks import check_counts
 
 Ranking = Sequence[int] | np.ndarray
 Grades = Mapping[int, int]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import torch
 
-from course_utils.data.progress import Progress, no_progress
 from course_utils.retrieval.metrics import Ranking
 from course_utils.retrieval.pooling import batches
 from course_utils.retrieval.settings import read_settings
+from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Classifier, Example, frame, load_head, run_head
 from course_utils.transformer.checkpoints import ModelError, Name
 

@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.progress import Progress, no_progress
+from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bpe import Merge, Symbol, Word
 
 Ints = NDArray[np.int64]

@@ -10,9 +10,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from course_utils.data import stream_text
-from course_utils.data.progress import Progress, no_progress
+from course_utils.support.checks import check_text, each_text, look_up
+from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bpe_fast import learn_merges_fast
-from course_utils.tokenization.checks import check_text, each_text, look_up
 from course_utils.tokenization.pieces import PATTERNS, compiled, split_pieces
 from course_utils.tokenization.special import allowed_tokens
 from course_utils.tokenization.storage import write_tokenizer

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.tokenization.checks import each_text
+from course_utils.support.checks import each_text
 
 
 class ByteModel:

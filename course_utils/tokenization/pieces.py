@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import regex
 
-from course_utils.tokenization.checks import check_text
+from course_utils.support.checks import check_text
 
 _CONTRACTION = "(?:s|t|re|ve|m|ll|d)"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"  # one space or mark that a word takes along

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.tokenization.jit import jit
+from course_utils.support.jit import jit
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.tokenization.jit import jit
+from course_utils.support.jit import jit
 from course_utils.tokenization.ranks_fast import (
     NONE,
     RANK,

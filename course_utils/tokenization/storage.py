@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from course_utils.data import read_text
-from course_utils.data.atomic import write_atomically
+from course_utils.support.atomic import write_atomically
 
 FORMAT = "text-to-vectors tokenizer"
 VERSION = 1

@@ -10,8 +10,8 @@ from itertools import groupby
 from random import Random
 from typing import TYPE_CHECKING
 
+from course_utils.support.checks import look_up
 from course_utils.tokenization.character_map import CharacterMap
-from course_utils.tokenization.checks import look_up
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.segmentations import LONGEST_TOKEN, sample_segmentation
 from course_utils.tokenization.special import allowed_tokens, split_special

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import regex
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.tokenization.checks import each_text
+from course_utils.support.checks import each_text
+from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.segmentations import LONGEST_TOKEN, lattice, viterbi
 from course_utils.tokenization.unigram import (

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
+from course_utils.support.checks import look_up
 from course_utils.tokenization.bert_text import bert_normalize
-from course_utils.tokenization.checks import look_up
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.special import allowed_tokens, split_special
 from course_utils.tokenization.storage import write_tokenizer

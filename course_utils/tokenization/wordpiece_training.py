@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from course_utils.data.progress import Progress, no_progress
+from course_utils.support.checks import each_text
+from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bert_text import bert_normalize
 from course_utils.tokenization.bpe import Pair, Word, count_pairs
 from course_utils.tokenization.bpe_fast import learn_merges_fast
-from course_utils.tokenization.checks import each_text
 from course_utils.tokenization.wordpiece import LONGEST_WORD, SPECIAL_TOKENS, WordPiece
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import regex
 
-from course_utils.tokenization.checks import check_text, each_text, look_up
+from course_utils.support.checks import check_text, each_text, look_up
 
 UNKNOWN = "<|unk|>"
 END_OF_TEXT = "<|endoftext|>"

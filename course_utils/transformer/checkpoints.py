@@ -17,7 +17,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from course_utils.data import SOURCES, DataError, fetch, read_text
-from course_utils.data.atomic import open_atomically, write_atomically
+from course_utils.support.atomic import open_atomically, write_atomically
 from course_utils.tokenization import WordPiece
 from course_utils.transformer import formats
 from course_utils.transformer.bert import Bert

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from course_utils.embeddings.checks import check_counts
+from course_utils.support.checks import check_counts
 
 Positions = Literal["none", "learned", "sinusoids", "rope", "alibi"]
 

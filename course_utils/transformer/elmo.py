@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import best_device
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import best_device
+from course_utils.support.progress import Progress, no_progress
 
 
 class Elmo(nn.Module):

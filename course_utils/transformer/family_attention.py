@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from course_utils.embeddings.checks import check_counts
+from course_utils.support.checks import check_counts
 from course_utils.transformer.model import Transformer
 
 

@@ -15,8 +15,8 @@ import torch.distributed as distributed
 from filelock import FileLock, Timeout
 
 from course_utils.data import hold_out, load_corpus
-from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import best_device
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import best_device
 from course_utils.tokenization import WordPiece, train_wordpiece
 from course_utils.transformer.bert import Bert
 from course_utils.transformer.checkpoints import save_bert

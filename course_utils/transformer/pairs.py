@@ -9,8 +9,8 @@ import regex
 import torch
 from torch import Tensor
 
+from course_utils.support.checks import each_text
 from course_utils.tokenization import WordPiece
-from course_utils.tokenization.checks import each_text
 from course_utils.transformer.bert import frame
 from course_utils.transformer.inputs import pad
 from course_utils.transformer.masking import mask_tokens

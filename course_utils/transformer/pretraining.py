@@ -15,9 +15,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.parallel import DistributedDataParallel
 
-from course_utils.data.progress import Progress, no_progress
-from course_utils.embeddings.checks import check_counts
-from course_utils.embeddings.devices import best_device
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import best_device
+from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.bert import Bert
 from course_utils.transformer.masking import IGNORE

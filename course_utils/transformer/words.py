@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from course_utils.data.progress import Progress, no_progress
 from course_utils.data.senses import Occurrence
+from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization import ByteBPE, WordPiece
 from course_utils.transformer.elmo import Elmo
 from course_utils.transformer.inputs import pad

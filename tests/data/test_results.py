@@ -66,7 +66,7 @@ def test_the_key_follows_the_code_that_a_trainer_imports(root, tmp_path):
         return subprocess.check_output(command, input=module, cwd=tmp_path)
 
     unrelated = {key_after_editing(f) for f in ("cli.py", "retrieval/bm25.py")}
-    used = ("embeddings/word2vec.py", "embeddings/sampling.py", "tokenization/jit.py")
+    used = ("embeddings/word2vec.py", "embeddings/sampling.py", "support/jit.py")
     assert len(unrelated) == 1 and len({*unrelated, *map(key_after_editing, used)}) == 4
 
 

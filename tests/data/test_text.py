@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 from course_utils.data import EncodingNotice, TextFileError, read_text, text
-from course_utils.data.atomic import write_atomically
+from course_utils.support.atomic import write_atomically
 
 WESTERN = "“Déjà vu,” she said.\nIt costs €5.\n\nÇa va?\n"
 WORLD = WESTERN + "中文 🙂 Привет\n"

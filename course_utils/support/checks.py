@@ -1,10 +1,17 @@
-"""Checks on a caller's arguments, shared by the tokenizers."""
+"""Checks on a caller's arguments, which raise an error that names the fault."""
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral
 from typing import TypeVar
 
 Token = TypeVar("Token")
+
+
+def check_counts(**settings: object) -> None:
+    for name, value in settings.items():
+        if not isinstance(value, Integral) or int(value) < 1:
+            raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
 
 
 def check_text(text: object) -> str:
