@@ -44,7 +44,7 @@ def _price(text: str) -> float:
 def _tokenize(options: argparse.Namespace) -> int:
     from course_utils.display.terminal import coloured, count_table  # slow imports
     from course_utils.tokenization import load_tokenizer
-    from course_utils.tokenization.counting import count_tokens, text_blocks
+    from course_utils.tokenization.costs.file_counts import count_tokens, text_blocks
 
     tokenizers = {
         name: load_tokenizer(name) for name in options.tokenizer or ["o200k_base"]

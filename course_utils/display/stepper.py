@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 from course_utils.display.widget import show_widget
 from course_utils.tokenization import count_pairs, merge_pair, train_classic_bpe
-from course_utils.tokenization.classic_bpe import END_OF_WORD, spell
-from course_utils.tokenization.words import UNKNOWN
+from course_utils.tokenization.bpe.classic import END_OF_WORD, spell
+from course_utils.tokenization.words.word_tokenizer import UNKNOWN
 
 PAIRS_SHOWN = 5
 

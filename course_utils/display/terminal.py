@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from course_utils.display.tokens import Token, visible
-from course_utils.tokenization.counting import Count
+from course_utils.tokenization.costs.file_counts import Count
 
 BACKGROUNDS = (153, 223, 158, 225)  # pale blue, orange, green and pink
 

@@ -18,7 +18,7 @@ from course_utils.grading.question import (
 )
 from course_utils.questions.byte_pair_encoding import REFERENCE
 from course_utils.tokenization import cut_patches
-from course_utils.tokenization.patches import entropy
+from course_utils.tokenization.costs.patches import entropy
 
 Turns = list[tuple[int, int]]
 

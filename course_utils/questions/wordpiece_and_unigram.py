@@ -16,7 +16,7 @@ from course_utils.grading.question import (
 )
 from course_utils.questions.byte_pair_encoding import REFERENCE, random_word
 from course_utils.tokenization import longest_match, viterbi
-from course_utils.tokenization.segmentations import forward
+from course_utils.tokenization.unigram.segmentations import forward
 
 FORBIDDEN = (*REFERENCE, "sentencepiece")
 TOO_MANY_PATHS = Mistake(

@@ -1,34 +1,38 @@
 """Tokenizers, from whole words to those of GPT, BERT and T5."""
 
 from course_utils.tokenization.base import Tokenizer
-from course_utils.tokenization.bert_text import bert_normalize
-from course_utils.tokenization.bpe import (
+from course_utils.tokenization.bpe.byte_level import ByteBPE, train_byte_bpe
+from course_utils.tokenization.bpe.classic import ClassicBPE, train_classic_bpe
+from course_utils.tokenization.bpe.merges import (
     Merge,
     apply_merges,
     count_pairs,
     learn_merges,
     merge_pair,
 )
-from course_utils.tokenization.bpe_fast import learn_merges_fast
-from course_utils.tokenization.byte_bpe import ByteBPE, train_byte_bpe
-from course_utils.tokenization.classic_bpe import ClassicBPE, train_classic_bpe
-from course_utils.tokenization.costs import Premium, token_premium
+from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
+from course_utils.tokenization.bpe.ranks import merge_by_rank, merge_with_dropout
+from course_utils.tokenization.costs.patches import ByteModel, cut_patches
+from course_utils.tokenization.costs.premium import Premium, token_premium
 from course_utils.tokenization.loading import load_tiktoken, load_tokenizer
-from course_utils.tokenization.patches import ByteModel, cut_patches
 from course_utils.tokenization.pieces import PATTERNS, split_pieces
-from course_utils.tokenization.ranks import merge_by_rank, merge_with_dropout
-from course_utils.tokenization.segmentations import (
+from course_utils.tokenization.unigram.likeliest_cut import Unigram
+from course_utils.tokenization.unigram.pruning import removal_cost, train_unigram
+from course_utils.tokenization.unigram.segmentations import (
     expected_counts,
     lattice,
     sample_segmentation,
     viterbi,
 )
-from course_utils.tokenization.unigram import Unigram
-from course_utils.tokenization.unigram_training import removal_cost, train_unigram
-from course_utils.tokenization.word_counts import unknown_rates, vocabulary_growth
-from course_utils.tokenization.wordpiece import Alignment, WordPiece, longest_match
-from course_utils.tokenization.wordpiece_training import pair_scores, train_wordpiece
-from course_utils.tokenization.words import (
+from course_utils.tokenization.wordpiece.bert_text import bert_normalize
+from course_utils.tokenization.wordpiece.learning import pair_scores, train_wordpiece
+from course_utils.tokenization.wordpiece.longest_match import (
+    Alignment,
+    WordPiece,
+    longest_match,
+)
+from course_utils.tokenization.words.word_counts import unknown_rates, vocabulary_growth
+from course_utils.tokenization.words.word_tokenizer import (
     WORD_PATTERN,
     WordTokenizer,
     split_words,

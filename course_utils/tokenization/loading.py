@@ -13,12 +13,12 @@ from unittest.mock import patch
 from course_utils.data import SOURCES, DataError, fetch, read_text
 from course_utils.data.sources import TIKTOKEN_SITE
 from course_utils.tokenization.base import Tokenizer
-from course_utils.tokenization.byte_bpe import ByteBPE
-from course_utils.tokenization.openai_tables import SPECIAL_TOKENS, read_ranks
+from course_utils.tokenization.bpe.byte_level import ByteBPE
+from course_utils.tokenization.bpe.openai_tables import SPECIAL_TOKENS, read_ranks
 from course_utils.tokenization.pieces import PATTERNS
 from course_utils.tokenization.storage import read_tokenizer
-from course_utils.tokenization.unigram import Unigram
-from course_utils.tokenization.wordpiece import WordPiece
+from course_utils.tokenization.unigram.likeliest_cut import Unigram
+from course_utils.tokenization.wordpiece.longest_match import WordPiece
 
 if TYPE_CHECKING:
     import tiktoken

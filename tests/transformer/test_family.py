@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from course_utils.tokenization import WordPiece
-from course_utils.tokenization.wordpiece import SPECIAL_TOKENS
+from course_utils.tokenization.wordpiece.longest_match import SPECIAL_TOKENS
 from course_utils.transformer import (
     Bert,
     Blank,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from course_utils.data import stream_text
 from course_utils.support.checks import check_text, each_text, look_up
 from course_utils.support.progress import Progress, no_progress
-from course_utils.tokenization.bpe_fast import learn_merges_fast
+from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
 from course_utils.tokenization.pieces import PATTERNS, compiled, split_pieces
 from course_utils.tokenization.special import allowed_tokens
 from course_utils.tokenization.storage import write_tokenizer
@@ -21,7 +21,7 @@ from course_utils.tokenization.streaming import cut, settled_pieces
 if TYPE_CHECKING:
     import tiktoken
 
-    from course_utils.tokenization.ranks_fast import RankTable
+    from course_utils.tokenization.bpe.ranks_fast import RankTable
 
 BYTES = [bytes([value]) for value in range(256)]
 BLOCK = 1 << 15  # characters: the pieces of one block fit the processor's cache
@@ -125,7 +125,7 @@ class ByteBPE:
     @cached_property
     def _table(self) -> "RankTable":
         # Numba is slow to import, and only encoding needs it.
-        from course_utils.tokenization.ranks_fast import RankTable
+        from course_utils.tokenization.bpe.ranks_fast import RankTable
 
         return RankTable(self._ranks)
 

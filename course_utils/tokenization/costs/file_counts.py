@@ -7,10 +7,11 @@ from pathlib import Path
 
 from course_utils.data import read_text, stream_text
 from course_utils.data.text import decode_text
-from course_utils.tokenization import unigram, wordpiece
 from course_utils.tokenization.base import Tokenizer
-from course_utils.tokenization.byte_bpe import ByteBPE
+from course_utils.tokenization.bpe.byte_level import ByteBPE
 from course_utils.tokenization.pieces import PATTERNS
+from course_utils.tokenization.unigram import likeliest_cut
+from course_utils.tokenization.wordpiece import longest_match
 
 Blocks = Callable[[], Iterable[str]]  # reads a text, as often as it is called
 
@@ -54,7 +55,9 @@ def count_tokens(
     else:
         found = tokenizer.tokenize("".join(measured()))
         tokens = len(found)
-        unknown = found.count(wordpiece.UNKNOWN) + found.count(unigram.UNKNOWN)
+        unknown = found.count(longest_match.UNKNOWN) + found.count(
+            likeliest_cut.UNKNOWN
+        )
     cost = None if price is None else tokens * price / 1e6
     return Count(
         file, name, tokens, unknown, size, size / tokens if tokens else None, cost

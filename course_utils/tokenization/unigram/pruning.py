@@ -10,12 +10,16 @@ import regex
 from course_utils.support.checks import each_text
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.pieces import valid_unicode
-from course_utils.tokenization.segmentations import LONGEST_TOKEN, lattice, viterbi
-from course_utils.tokenization.unigram import (
+from course_utils.tokenization.unigram.likeliest_cut import (
     SPACE,
     SPECIAL_TOKENS,
     Unigram,
     mark_spaces,
+)
+from course_utils.tokenization.unigram.segmentations import (
+    LONGEST_TOKEN,
+    lattice,
+    viterbi,
 )
 
 SEEDS_PER_TOKEN = 10
@@ -39,7 +43,7 @@ def train_unigram(
     texts: Iterable[str], vocab_size: int, *, progress: Progress = no_progress
 ) -> Unigram:
     """Alternate EM and pruning down to `vocab_size`. Every character is kept."""
-    from course_utils.tokenization.segmentations_fast import (
+    from course_utils.tokenization.unigram.segmentations_fast import (
         edge_counts,  # imports Numba
     )
 

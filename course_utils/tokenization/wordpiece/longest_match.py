@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import chain
 
 from course_utils.support.checks import look_up
-from course_utils.tokenization.bert_text import bert_normalize
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.special import allowed_tokens, split_special
 from course_utils.tokenization.storage import write_tokenizer
+from course_utils.tokenization.wordpiece.bert_text import bert_normalize
 
 UNKNOWN = "[UNK]"
 SPECIAL_TOKENS = ("[PAD]", UNKNOWN, "[CLS]", "[SEP]", "[MASK]")

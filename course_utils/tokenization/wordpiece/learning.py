@@ -5,10 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from course_utils.support.checks import each_text
 from course_utils.support.progress import Progress, no_progress
-from course_utils.tokenization.bert_text import bert_normalize
-from course_utils.tokenization.bpe import Pair, Word, count_pairs
-from course_utils.tokenization.bpe_fast import learn_merges_fast
-from course_utils.tokenization.wordpiece import LONGEST_WORD, SPECIAL_TOKENS, WordPiece
+from course_utils.tokenization.bpe.merges import Pair, Word, count_pairs
+from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
+from course_utils.tokenization.wordpiece.bert_text import bert_normalize
+from course_utils.tokenization.wordpiece.longest_match import (
+    LONGEST_WORD,
+    SPECIAL_TOKENS,
+    WordPiece,
+)
 
 
 def pair_scores(words: Mapping[Word[str], int]) -> dict[Pair[str], float]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from course_utils.tokenization.bpe import Merge, Word, apply_merges
-from course_utils.tokenization.bpe_fast import learn_merges_fast
-from course_utils.tokenization.words import UNKNOWN
+from course_utils.tokenization.bpe.merges import Merge, Word, apply_merges
+from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
+from course_utils.tokenization.words.word_tokenizer import UNKNOWN
 
 END_OF_WORD = "</w>"
 

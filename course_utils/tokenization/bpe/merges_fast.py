@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_utils.support.progress import Progress, no_progress
-from course_utils.tokenization.bpe import Merge, Symbol, Word
+from course_utils.tokenization.bpe.merges import Merge, Symbol, Word
 
 Ints = NDArray[np.int64]
 IdPair = tuple[int, int]

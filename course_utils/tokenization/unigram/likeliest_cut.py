@@ -11,14 +11,17 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from course_utils.support.checks import look_up
-from course_utils.tokenization.character_map import CharacterMap
 from course_utils.tokenization.pieces import valid_unicode
-from course_utils.tokenization.segmentations import LONGEST_TOKEN, sample_segmentation
 from course_utils.tokenization.special import allowed_tokens, split_special
 from course_utils.tokenization.storage import write_tokenizer
+from course_utils.tokenization.unigram.character_map import CharacterMap
+from course_utils.tokenization.unigram.segmentations import (
+    LONGEST_TOKEN,
+    sample_segmentation,
+)
 
 if TYPE_CHECKING:
-    from course_utils.tokenization.segmentations_fast import BestPath
+    from course_utils.tokenization.unigram.segmentations_fast import BestPath
 
 SPACE = "▁"
 UNKNOWN = "<unk>"
@@ -97,7 +100,7 @@ class Unigram:
 
     @cached_property
     def _best_path(self) -> "BestPath":
-        from course_utils.tokenization.segmentations_fast import (
+        from course_utils.tokenization.unigram.segmentations_fast import (
             BestPath,  # imports Numba
         )
 

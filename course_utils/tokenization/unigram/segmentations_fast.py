@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_utils.support.jit import jit
-from course_utils.tokenization.ranks_fast import (
+from course_utils.tokenization.bpe.ranks_fast import (
     NONE,
     RANK,
     Bytes,

@@ -1,0 +1,1 @@
+"""Chapter 4: what tokens cost, and how to do without them."""

@@ -1,0 +1,1 @@
+"""Chapter 3: Unigram, the tokenizer of T5."""

@@ -1,0 +1,1 @@
+"""Chapter 3: WordPiece, the tokenizer of BERT."""
