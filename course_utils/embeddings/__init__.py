@@ -1,5 +1,6 @@
 """Embedding tables and word vectors: training them, storing them and scoring them."""
 
+from course_utils.embeddings import word2vec_step
 from course_utils.embeddings.counting import (
     compress,
     count_neighbours,
@@ -35,10 +36,13 @@ from course_utils.embeddings.sentences import (
 )
 from course_utils.embeddings.vector_files import VectorFileError
 from course_utils.embeddings.vectors import UnknownWord, WordVectors, load_vectors, unit
-from course_utils.embeddings.window_plain import window_gradients, window_loss
 from course_utils.embeddings.windows import Windows
 from course_utils.embeddings.word2vec import Word2Vec, train_word2vec
+from course_utils.embeddings.word2vec_step import window_gradients, window_loss
 from course_utils.embeddings.work import count_multiplications
+from course_utils.support.renamed import keep_path
+
+keep_path(f"{__name__}.window_plain", word2vec_step)
 
 __all__ = [
     "Association",

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from course_utils.embeddings.fasttext_fast import learn_bags
+from course_utils.embeddings.fasttext_step_fast import learn_bags
 from course_utils.embeddings.sentences import Sentences, number_words
 from course_utils.embeddings.vectors import Vector, WordVectors
 from course_utils.embeddings.word2vec import (

@@ -19,8 +19,8 @@ from course_utils.embeddings.sampling import (
 )
 from course_utils.embeddings.sentences import NumberedText, Sentences, number_words
 from course_utils.embeddings.vectors import WordVectors
-from course_utils.embeddings.window_fast import learn_fast
-from course_utils.embeddings.window_plain import learn_plain
+from course_utils.embeddings.word2vec_step import learn_plain
+from course_utils.embeddings.word2vec_step_fast import learn_fast
 from course_utils.support.checks import check_counts
 from course_utils.support.devices import training_threads
 from course_utils.support.progress import Progress, no_progress

@@ -12,7 +12,7 @@ from course_utils.embeddings import (
     window_loss,
 )
 from course_utils.embeddings.fasttext import ngram_rows
-from course_utils.embeddings.fasttext_fast import learn_bags
+from course_utils.embeddings.fasttext_step_fast import learn_bags
 from course_utils.embeddings.glove import fit_counts
 from course_utils.embeddings.sampling import Lesson
 

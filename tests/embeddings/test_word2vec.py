@@ -20,8 +20,8 @@ from course_utils.embeddings import (
 )
 from course_utils.embeddings.sampling import Lesson, draw_lesson
 from course_utils.embeddings.sentences import BREAK
-from course_utils.embeddings.window_fast import learn_fast
-from course_utils.embeddings.window_plain import each_window, learn_plain
+from course_utils.embeddings.word2vec_step import each_window, learn_plain
+from course_utils.embeddings.word2vec_step_fast import learn_fast
 
 
 def lesson_of(ids, noise, reach=2):

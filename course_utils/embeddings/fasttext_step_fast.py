@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from course_utils.embeddings.rows_fast import Table, add_row, clear_row, copy_row
 from course_utils.embeddings.sampling import Lesson
 from course_utils.embeddings.sentences import Ids
-from course_utils.embeddings.window_fast import (
+from course_utils.embeddings.word2vec_step_fast import (
     ONE,
     apply_errors,
     find_neighbours,

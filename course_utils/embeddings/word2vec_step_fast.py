@@ -1,4 +1,4 @@
-"""The step of `window_plain`, compiled by Numba. A test holds the two equal.
+"""The step of `word2vec_step`, compiled by Numba. A test holds the two equal.
 
 A window's few vectors are copied to scratch arrays, where they stay in the
 processor's nearest cache while every input meets every output. Threads share the
