@@ -13,7 +13,7 @@ from course_utils.transformer import (
     stretched_base,
     train_echo,
 )
-from course_utils.transformer.config import Positions
+from course_utils.transformer.model.config import Positions
 
 SEEDS = range(4)
 STRETCHES = {

@@ -15,7 +15,7 @@ from course_utils.transformer import (
     score_unigram,
     shuffle_context,
 )
-from course_utils.transformer.job import RUNNING_TEXT, sized
+from course_utils.transformer.pretraining.job import RUNNING_TEXT, sized
 
 SEEDS = (1, 2)  # the chapter has 0
 RUNS = [("learned", 0.15), ("rope", 0.15), ("rope", 0.4)]

@@ -8,7 +8,7 @@ import transformers
 from benchmarks.harness import print_header, print_machine, race
 from course_utils.data import fetch
 from course_utils.transformer import load_model, pad
-from course_utils.transformer.checkpoints import CACHED
+from course_utils.transformer.checkpoints.loading import CACHED
 
 MODELS = [
     "google-bert/bert-base-uncased",

@@ -62,7 +62,7 @@ def add(commands: Commands) -> None:
 
 def _pretrain(options: argparse.Namespace) -> int:
     from course_utils.transformer import Recipe  # brings torch
-    from course_utils.transformer.job import run_job, sized
+    from course_utils.transformer.pretraining.job import run_job, sized
 
     config = sized(
         options.size,

@@ -15,7 +15,7 @@ from course_utils.retrieval.settings import read_settings
 from course_utils.support.checks import each_text
 from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Transformer, frame, load_model, pad
-from course_utils.transformer.checkpoints import Name
+from course_utils.transformer.checkpoints.loading import Name
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 

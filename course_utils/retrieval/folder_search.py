@@ -19,7 +19,7 @@ from course_utils.retrieval.index_file import (
 )
 from course_utils.support.checks import check_counts
 from course_utils.support.progress import Progress, no_progress
-from course_utils.transformer.checkpoints import CONFIG, Name
+from course_utils.transformer.checkpoints.loading import CONFIG, Name
 
 PASSAGE_TOKENS = 128
 

@@ -11,7 +11,7 @@ from course_utils.retrieval.pooling import batches
 from course_utils.retrieval.settings import read_settings
 from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Classifier, Example, frame, load_head, run_head
-from course_utils.transformer.checkpoints import ModelError, Name
+from course_utils.transformer.checkpoints.loading import ModelError, Name
 
 
 def fuse(rankings: Iterable[Ranking], c: float = 60) -> list[int]:

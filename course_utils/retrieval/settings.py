@@ -8,7 +8,7 @@ from typing import Any, get_args
 from course_utils.data import SOURCES, fetch, read_text
 from course_utils.retrieval.pooling import Pooling
 from course_utils.tokenization import WordPiece, load_tokenizer
-from course_utils.transformer.checkpoints import (
+from course_utils.transformer.checkpoints.loading import (
     CACHED,
     CONFIG,
     TOKENIZER,

@@ -1,29 +1,19 @@
 """Our own transformer, and what is built on it."""
 
-from course_utils.transformer.answering import (
-    best_span,
-    exact_match,
-    find_answer,
-    overlap_f1,
-)
-from course_utils.transformer.attention import SelfAttention, attend, attention_weights
-from course_utils.transformer.baselines import frozen_accuracy, tfidf_accuracy
-from course_utils.transformer.bert import Bert, fill_blanks, frame
-from course_utils.transformer.blanks import Blank, blanks_right, split_word_blanks
-from course_utils.transformer.checkpoints import (
+from course_utils.support.renamed import keep_path
+from course_utils.transformer.checkpoints.loading import (
     ModelError,
     load_bert,
     load_head,
     load_model,
     save_bert,
 )
-from course_utils.transformer.config import Config
-from course_utils.transformer.elmo import Elmo, train_elmo
-from course_utils.transformer.family_attention import (
-    permutation_masks,
-    read_with_memory,
+from course_utils.transformer.family.blanks import (
+    Blank,
+    blanks_right,
+    split_word_blanks,
 )
-from course_utils.transformer.family_masks import (
+from course_utils.transformer.family.what_is_hidden import (
     boundary_inputs,
     choose_groups,
     choose_spans,
@@ -31,20 +21,47 @@ from course_utils.transformer.family_masks import (
     replace_tokens,
     translation_input,
 )
-from course_utils.transformer.fine_tuning import (
+from course_utils.transformer.family.what_is_seen import (
+    permutation_masks,
+    read_with_memory,
+)
+from course_utils.transformer.fine_tuning.answering import (
+    best_span,
+    exact_match,
+    find_answer,
+    overlap_f1,
+)
+from course_utils.transformer.fine_tuning.baselines import (
+    frozen_accuracy,
+    tfidf_accuracy,
+)
+from course_utils.transformer.fine_tuning.loop import (
     Example,
     accuracy,
     fine_tune,
     frozen_features,
     run_head,
 )
-from course_utils.transformer.heads import Classifier, SpanFinder, Tagger
-from course_utils.transformer.inputs import pad
-from course_utils.transformer.masking import IGNORE, mask_tokens
-from course_utils.transformer.model import Block, Transformer
-from course_utils.transformer.order_task import EchoModel, echo_accuracy, train_echo
-from course_utils.transformer.pairs import draw_examples, encode_documents
-from course_utils.transformer.positions import (
+from course_utils.transformer.fine_tuning.tagging import (
+    align_labels,
+    entities,
+    tag_words,
+)
+from course_utils.transformer.model.attention import (
+    SelfAttention,
+    attend,
+    attention_weights,
+)
+from course_utils.transformer.model.bert import Bert, fill_blanks, frame
+from course_utils.transformer.model.config import Config
+from course_utils.transformer.model.heads import Classifier, SpanFinder, Tagger
+from course_utils.transformer.model.inputs import pad
+from course_utils.transformer.model.order_task import (
+    EchoModel,
+    echo_accuracy,
+    train_echo,
+)
+from course_utils.transformer.model.positions import (
     alibi,
     alibi_slopes,
     frequencies,
@@ -53,22 +70,33 @@ from course_utils.transformer.positions import (
     sinusoids,
     stretched_base,
 )
-from course_utils.transformer.pretraining import Recipe, pretrain
-from course_utils.transformer.probes import (
+from course_utils.transformer.model.stack import Block, Transformer
+from course_utils.transformer.pretraining import examples
+from course_utils.transformer.pretraining.examples import (
+    draw_examples,
+    encode_documents,
+)
+from course_utils.transformer.pretraining.loop import Recipe, pretrain
+from course_utils.transformer.pretraining.masking import IGNORE, mask_tokens
+from course_utils.transformer.pretraining.scoring import (
+    draw_test,
+    score_bert,
+    score_unigram,
+    shuffle_context,
+)
+from course_utils.transformer.probing import probes
+from course_utils.transformer.probing.elmo import Elmo, train_elmo
+from course_utils.transformer.probing.probes import (
     control_labels,
     learn_mix,
     mix_layers,
     probe,
     probe_mix,
 )
-from course_utils.transformer.scoring import (
-    draw_test,
-    score_bert,
-    score_unigram,
-    shuffle_context,
-)
-from course_utils.transformer.tagging import align_labels, entities, tag_words
-from course_utils.transformer.words import word_states
+from course_utils.transformer.probing.word_states import word_states
+
+keep_path(f"{__name__}.pairs", examples)
+keep_path(f"{__name__}.probes", probes)
 
 __all__ = [
     "IGNORE",

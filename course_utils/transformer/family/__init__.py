@@ -1,0 +1,1 @@
+"""Chapter 12: what each of BERT's relatives does differently."""

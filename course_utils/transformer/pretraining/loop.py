@@ -1,0 +1,178 @@
+"""The loop that pretrains a BERT, in a notebook and under `course pretrain` alike.
+
+A step's examples and dropout depend only on the seed and the step's number. So a run
+can stop and go on to the same result, and several processes can each take a share of
+the same batch.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import torch
+import torch.distributed as distributed
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from torch.nn.parallel import DistributedDataParallel
+
+from course_utils.support.checks import check_counts
+from course_utils.support.devices import best_device
+from course_utils.support.progress import Progress, no_progress
+from course_utils.tokenization import WordPiece
+from course_utils.transformer.model.bert import Bert
+from course_utils.transformer.model.shortcut import reading_only
+from course_utils.transformer.pretraining.examples import (
+    SHORTEST,
+    Documents,
+    Examples,
+    draw_examples,
+)
+from course_utils.transformer.pretraining.masking import IGNORE
+from course_utils.transformer.pretraining.scoring import Scores, score_bert
+
+PRECISIONS = ("auto", "float32", "bfloat16", "float16")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    steps: int = 1_200
+    batch_size: int = 32  # over all processes together
+    length: int = 32
+    learning_rate: float = 2e-3
+    mask_rate: float = 0.15
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_counts(steps=self.steps, batch_size=self.batch_size, length=self.length)
+        if self.length < SHORTEST:
+            raise ValueError(f"length must be at least {SHORTEST}, not {self.length}.")
+        if not 0 < self.mask_rate <= 1:
+            raise ValueError(
+                f"The mask rate is a share, such as 0.15, not {self.mask_rate}."
+            )
+        if not 0 < self.learning_rate < math.inf:
+            raise ValueError(f"learning_rate must be above 0: {self.learning_rate}.")
+        if not 0 <= self.seed < 2**31:
+            raise ValueError(f"seed must be from 0 to 2³¹ - 1, not {self.seed}.")
+
+    def rate_at(self, step: int) -> float:
+        """Rise over the first twentieth, hold, and fall over the second half."""
+        done = step / self.steps
+        return self.learning_rate * min(20 * (done + 1 / self.steps), 1, 2 * (1 - done))
+
+
+def summed_losses(
+    model: Callable[..., tuple[Tensor, Tensor]], batch: Examples
+) -> tuple[Tensor, Tensor]:
+    """The cross-entropy at the chosen tokens, and that of next sentence prediction."""
+    chosen = batch.labels != IGNORE
+    tokens, order = model(batch.ids, batch.mask, batch.segments, chosen)
+    return (
+        cross_entropy(tokens.float(), batch.labels[chosen], reduction="sum"),
+        cross_entropy(order.float(), batch.order, reduction="sum"),
+    )
+
+
+@dataclass
+class Run:
+    """A model in training, with all that its next step depends on."""
+
+    model: Bert
+    recipe: Recipe
+    precision: str = "auto"
+    step: int = 0  # the number taken so far
+    device: torch.device = field(default_factory=best_device)
+
+    def __post_init__(self) -> None:
+        self.number_type = _number_type(self.precision, self.device)
+        weights = list(self.model.to(self.device).requires_grad_().parameters())
+        self.optimiser = torch.optim.AdamW(
+            [
+                {"params": [w for w in weights if w.ndim > 1], "weight_decay": 0.01},
+                {"params": [w for w in weights if w.ndim == 1], "weight_decay": 0.0},
+            ],
+            betas=(0.9, 0.98),
+            fused=True,
+        )
+        # float16 would round small gradients to zero, so the loss is scaled up first.
+        in_float16 = self.number_type == torch.float16
+        self.scaler = torch.GradScaler(self.device.type, enabled=in_float16)
+
+    def train(self, documents: Documents, tokenizer: WordPiece) -> Iterator[int]:
+        """Take the remaining steps, yielding the count after each."""
+        recipe, rank, processes = self.recipe, 0, 1
+        model: torch.nn.Module = self.model.train()
+        if distributed.is_available() and distributed.is_initialized():
+            rank, processes = distributed.get_rank(), distributed.get_world_size()
+            model = DistributedDataParallel(model)  # averages the processes' gradients
+        while self.step < recipe.steps:
+            seed = [recipe.seed, self.step]
+            batch = draw_examples(
+                documents,
+                tokenizer,
+                recipe.batch_size,
+                recipe.length,
+                seed,
+                recipe.mask_rate,
+            )
+            torch.manual_seed(hash((*seed, rank)))
+            mixed = self.number_type != torch.float32
+            with torch.autocast(self.device.type, self.number_type, enabled=mixed):
+                share = batch.take(slice(rank, None, processes), self.device)
+                with reading_only(self.model, share.labels != IGNORE):
+                    tokens, order = summed_losses(model, share)
+            blanks = max(1, int((batch.labels != IGNORE).sum()))
+            self._descend(processes * (tokens / blanks + order / recipe.batch_size))
+            self.step += 1
+            yield self.step
+
+    def _descend(self, loss: Tensor) -> None:
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.recipe.rate_at(self.step)
+        self.optimiser.zero_grad()
+        self.scaler.scale(loss).backward()
+        self.scaler.unscale_(self.optimiser)
+        size = torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+        if not size.isfinite() and not self.scaler.is_enabled():
+            raise ValueError(
+                f"Training blew up at step {self.step:,}. Lower the learning rate."
+            )
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+
+
+def pretrain(
+    model: Bert,
+    documents: Documents,
+    tokenizer: WordPiece,
+    recipe: Recipe,
+    test: Examples,
+    *,
+    every: int = 200,
+    stop: int | None = None,
+    progress: Progress = no_progress,
+) -> list[tuple[int, Scores]]:
+    """Train in place, up to `stop` if given. Returns the test's scores on the way."""
+    check_counts(every=every, stop=recipe.steps if stop is None else stop)
+    last = min(stop or recipe.steps, recipe.steps)
+    run = Run(model, recipe)
+    curve = [(0, score_bert(model, test))]
+    for step in run.train(documents, tokenizer):
+        if step % every == 0 or step == last:
+            curve.append((step, score_bert(model, test)))
+        progress(step, last)
+        if step == last:
+            break
+    model.cpu().eval()
+    return curve
+
+
+def _number_type(precision: str, device: torch.device) -> torch.dtype:
+    if precision not in PRECISIONS:
+        raise ValueError(f"precision must be one of {', '.join(PRECISIONS)}.")
+    if precision != "auto":
+        return getattr(torch, precision)
+    if device.type != "cuda":
+        return torch.float32
+    native = torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float16
