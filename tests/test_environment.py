@@ -7,7 +7,7 @@ import pytest
 
 from course_utils import environment
 from course_utils.environment import run_apart, usable_cores
-from course_utils.grading.isolation import best_isolation
+from course_utils.grading.sandbox.isolation import best_isolation
 
 THREADS = """
 {before}

@@ -7,12 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.data import read_text
-from course_utils.grading.batch import Grader
-from course_utils.grading.gradescope import ABOUT, PRIVATE, as_results
-from course_utils.grading.isolation import NOBODY, Isolation, Limits, best_isolation
-from course_utils.grading.results import GRADER_ERROR, Result
-from course_utils.grading.scheme import SEED, Scheme, with_private
-from course_utils.grading.submissions import collect
+from course_utils.grading.batch.grader import Grader
+from course_utils.grading.batch.results import GRADER_ERROR, Result
+from course_utils.grading.batch.scheme import SEED, Scheme, with_private
+from course_utils.grading.batch.submissions import collect
+from course_utils.grading.reports.gradescope import ABOUT, PRIVATE, as_results
+from course_utils.grading.sandbox.isolation import (
+    NOBODY,
+    Isolation,
+    Limits,
+    best_isolation,
+)
 from course_utils.questions import EXERCISES
 from course_utils.support.atomic import write_atomically
 

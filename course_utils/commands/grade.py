@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from course_utils.commands import Commands, complain, count, harmless, positive
 
 if TYPE_CHECKING:
-    from course_utils.grading.batch import Grader
-    from course_utils.grading.isolation import Isolation, Limits
-    from course_utils.grading.results import Entry
-    from course_utils.grading.scheme import Scheme
-    from course_utils.grading.submissions import Submission
+    from course_utils.grading.batch.grader import Grader
+    from course_utils.grading.batch.results import Entry
+    from course_utils.grading.batch.scheme import Scheme
+    from course_utils.grading.batch.submissions import Submission
+    from course_utils.grading.sandbox.isolation import Isolation, Limits
 
 PRACTICE_SEED = "course check"  # other cases than the notebook's, as the grader's are
 
@@ -69,10 +69,10 @@ def add(commands: Commands) -> None:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from course_utils.grading.batch import Grader
-    from course_utils.grading.results import GRADED
-    from course_utils.grading.students import typed_student
-    from course_utils.grading.submissions import collect
+    from course_utils.grading.batch.grader import Grader
+    from course_utils.grading.batch.results import GRADED
+    from course_utils.grading.batch.students import typed_student
+    from course_utils.grading.batch.submissions import collect
 
     if not options.notebook.is_file():
         raise ValueError(f"There is no notebook {options.notebook}.")
@@ -103,12 +103,12 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from course_utils.grading.grades_file import GRADES
-    from course_utils.grading.grades_folder import GradesFolder, sole_use
-    from course_utils.grading.ledger import read_ledger
-    from course_utils.grading.pages import SUMMARY
-    from course_utils.grading.results import GRADED, GRADER_ERROR
-    from course_utils.grading.submissions import collect
+    from course_utils.grading.batch.results import GRADED, GRADER_ERROR
+    from course_utils.grading.batch.submissions import collect
+    from course_utils.grading.reports.grades_file import GRADES
+    from course_utils.grading.reports.grades_folder import GradesFolder, sole_use
+    from course_utils.grading.reports.ledger import read_ledger
+    from course_utils.grading.reports.pages import SUMMARY
 
     out, ours = options.out, [path for path in (options.out, options.private) if path]
     if out.resolve() == options.source.resolve():
@@ -137,9 +137,9 @@ def _grade(options: argparse.Namespace) -> int:
 
 
 def _class_grader(options: argparse.Namespace, ours: list[Path]) -> "Grader":
-    from course_utils.grading.batch import Grader
-    from course_utils.grading.ledger import RESULTS
-    from course_utils.grading.scheme import own_seed_file
+    from course_utils.grading.batch.grader import Grader
+    from course_utils.grading.batch.scheme import own_seed_file
+    from course_utils.grading.reports.ledger import RESULTS
 
     scheme = _secret_scheme(options)
     isolation = _isolation([options.source, *ours, own_seed_file().parent])
@@ -157,9 +157,9 @@ def _grade_all(
     import psutil
 
     from course_utils.display.progress import progress_bar
-    from course_utils.grading.results import Entry
-    from course_utils.grading.students import student_of
-    from course_utils.grading.submissions import place_of
+    from course_utils.grading.batch.results import Entry
+    from course_utils.grading.batch.students import student_of
+    from course_utils.grading.batch.submissions import place_of
     from course_utils.support.cores import usable_cores
 
     if done := sum(bool(grader.stored(one)) for one in submissions):
@@ -181,8 +181,8 @@ def _grade_all(
 
 def _gradescope(options: argparse.Namespace) -> int:
     from course_utils.environment import requirements
-    from course_utils.grading.columns import names_exercise
-    from course_utils.grading.gradescope import write_autograder
+    from course_utils.grading.gradebook.columns import names_exercise
+    from course_utils.grading.reports.gradescope import write_autograder
     from course_utils.questions import EXERCISES
 
     names = [name for name in EXERCISES if names_exercise(options.exercise, name)]
@@ -199,7 +199,7 @@ def _gradescope(options: argparse.Namespace) -> int:
 
 
 def _secret_scheme(options: argparse.Namespace) -> "Scheme":
-    from course_utils.grading.scheme import find_seed
+    from course_utils.grading.batch.scheme import find_seed
 
     seed, origin = find_seed(options.seed, options.private)
     print(harmless(f"The secret seed is from {origin}."), flush=True)
@@ -208,7 +208,7 @@ def _secret_scheme(options: argparse.Namespace) -> "Scheme":
 
 def _scheme(seed: str, private: Path | None = None) -> "Scheme":
     from course_utils.book.start import handed_out
-    from course_utils.grading.scheme import Scheme, with_private
+    from course_utils.grading.batch.scheme import Scheme, with_private
     from course_utils.questions import EXERCISES
 
     exercises = with_private(EXERCISES, private) if private else EXERCISES
@@ -218,12 +218,12 @@ def _scheme(seed: str, private: Path | None = None) -> "Scheme":
 
 
 def _isolation(hidden: list[Path]) -> "Isolation":
-    from course_utils.grading.isolation import best_isolation
+    from course_utils.grading.sandbox.isolation import best_isolation
 
     return best_isolation(hidden)
 
 
 def _limits(options: argparse.Namespace) -> "Limits":
-    from course_utils.grading.isolation import Limits
+    from course_utils.grading.sandbox.isolation import Limits
 
     return Limits(seconds=options.timeout, memory_mb=options.memory)

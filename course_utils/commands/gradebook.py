@@ -31,11 +31,11 @@ def add(commands: Commands) -> None:
 
 
 def _gradebook(options: argparse.Namespace) -> int:
-    from course_utils.grading.edits import read_grades
-    from course_utils.grading.filled_file import write_filled
-    from course_utils.grading.gradebook import HEADINGS, fill_gradebook
-    from course_utils.grading.grades_file import GRADES
-    from course_utils.grading.roster import read_export
+    from course_utils.grading.gradebook.filled_file import write_filled
+    from course_utils.grading.gradebook.filling import HEADINGS, fill_gradebook
+    from course_utils.grading.gradebook.roster import read_export
+    from course_utils.grading.reports.edits import read_grades
+    from course_utils.grading.reports.grades_file import GRADES
 
     export, grades = options.export, options.grades
     grades = grades / GRADES if grades.is_dir() else grades

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_utils.grading.grades_file import COLUMNS, Row, read_rows
-from course_utils.grading.ledger import read_ledger
-from course_utils.grading.results import Entry, Result
-from course_utils.grading.sheet import as_number
-from course_utils.grading.students import Student
+from course_utils.grading.batch.results import Entry, Result
+from course_utils.grading.batch.students import Student
+from course_utils.grading.reports.grades_file import COLUMNS, Row, read_rows
+from course_utils.grading.reports.ledger import read_ledger
+from course_utils.grading.reports.sheet import as_number
 
 
 @dataclass(frozen=True)

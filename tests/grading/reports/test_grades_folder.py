@@ -9,7 +9,7 @@ import pytest
 
 from course_utils.cli import main
 from course_utils.grading import running
-from course_utils.grading.grades_folder import sole_use
+from course_utils.grading.reports.grades_folder import sole_use
 from tests.grading.classroom import BPE, answers, feedback, grade, hand_in, notebook
 
 PERFECT = answers()

@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from course_utils.grading.gradebook import Filled
-from course_utils.grading.grades_folder import sole_use
-from course_utils.grading.roster import Roster, read_export
-from course_utils.grading.sheet import Sheet
+from course_utils.grading.gradebook.filling import Filled
+from course_utils.grading.gradebook.roster import Roster, read_export
+from course_utils.grading.reports.grades_folder import sole_use
+from course_utils.grading.reports.sheet import Sheet
 from course_utils.support.atomic import keep_copy, open_atomically, write_atomically
 
 FORMAT, VERSION = "text-to-vectors filled gradebook", 1

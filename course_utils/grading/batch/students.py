@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from course_utils.grading.cells import Cell
+from course_utils.grading.batch.cells import Cell
 
 CANVAS = re.compile(r"(?:^|/)([^_/]+)_(?:(?:LATE|late)_)?(\d+)_\d+_[^/]")
 MOODLE = re.compile(r"(?:^|/)([^/]+?)_(\d+)_assignsubmission_")

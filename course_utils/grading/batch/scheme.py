@@ -14,8 +14,8 @@ import platformdirs
 from filelock import FileLock
 
 from course_utils.data.text import read_text
+from course_utils.grading.batch.submissions import Refused, Submission
 from course_utils.grading.question import Exercise, Question
-from course_utils.grading.submissions import Refused, Submission
 from course_utils.support.atomic import write_atomically
 
 POINTS, SEED = "points.toml", "seed.txt"

@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from course_utils.grading.pages import page_of
-from course_utils.grading.results import Entry, Result
-from course_utils.grading.students import Student
+from course_utils.grading.batch.results import Entry, Result
+from course_utils.grading.batch.students import Student
+from course_utils.grading.reports.pages import page_of
 from course_utils.support.atomic import write_atomically
 
 FORMAT, VERSION = "text-to-vectors grades", 2

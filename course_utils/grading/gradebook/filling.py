@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from course_utils.grading.columns import (
+from course_utils.grading.gradebook.columns import (
     choose_column,
     names_exercise,
     points_possible,
     worksheet_maximum,
 )
-from course_utils.grading.edits import Grade
-from course_utils.grading.roster import Roster, Unmatched
-from course_utils.grading.sheet import Sheet, as_number, plain
+from course_utils.grading.gradebook.roster import Roster, Unmatched
+from course_utils.grading.reports.edits import Grade
+from course_utils.grading.reports.sheet import Sheet, as_number, plain
 
 HEADINGS = {
     "scale": "The scale",

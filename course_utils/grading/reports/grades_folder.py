@@ -10,12 +10,18 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from course_utils.grading.grades_file import GRADES, Row, as_csv, read_rows, row_of
-from course_utils.grading.ledger import read_ledger, write_ledger
-from course_utils.grading.pages import write_feedback, write_summary
-from course_utils.grading.results import GRADED, GRADER_ERROR, Entry
-from course_utils.grading.sheet import as_number
-from course_utils.grading.students import uploader
+from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Entry
+from course_utils.grading.batch.students import uploader
+from course_utils.grading.reports.grades_file import (
+    GRADES,
+    Row,
+    as_csv,
+    read_rows,
+    row_of,
+)
+from course_utils.grading.reports.ledger import read_ledger, write_ledger
+from course_utils.grading.reports.pages import write_feedback, write_summary
+from course_utils.grading.reports.sheet import as_number
 from course_utils.support.atomic import keep_copy, write_atomically
 
 

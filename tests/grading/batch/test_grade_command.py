@@ -15,9 +15,9 @@ import pytest
 
 from course_utils.cli import main
 from course_utils.grading import running
-from course_utils.grading.isolation import best_isolation
-from course_utils.grading.process import memory_held
-from course_utils.grading.scheme import find_seed
+from course_utils.grading.batch.scheme import find_seed
+from course_utils.grading.sandbox.isolation import best_isolation
+from course_utils.grading.sandbox.process import memory_held
 from course_utils.questions import EXERCISES
 from tests.grading.classroom import (
     BPE,
@@ -195,7 +195,7 @@ def test_check_needs_nothing_that_windows_lacks():
 import sys
 import psutil, subprocess, filelock  # which choose by the system for themselves
 sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "grp", "pty"]))
-import course_utils.cli, course_utils.questions, course_utils.grading.batch
+import course_utils.cli, course_utils.questions, course_utils.grading.batch.grader
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_utils.grading.students import Student
+from course_utils.grading.batch.students import Student
 
 GRADED, GRADER_ERROR = "graded", "grader error"
 

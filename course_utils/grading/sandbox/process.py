@@ -11,8 +11,8 @@ from typing import IO, Any
 
 import psutil
 
-from course_utils.grading.isolation import WORKER, Isolation, Limits
-from course_utils.grading.wire import MOST_BYTES, from_line, to_line
+from course_utils.grading.sandbox.isolation import WORKER, Isolation, Limits
+from course_utils.grading.sandbox.wire import MOST_BYTES, from_line, to_line
 
 GRACE = 3  # seconds for the process to stop a cell by itself
 STARTING = 120

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from course_utils.grading.results import GRADED, Entry, Result
+from course_utils.grading.batch.results import GRADED, Entry, Result
 from course_utils.support.atomic import write_atomically
 
 SUMMARY = "summary.html"

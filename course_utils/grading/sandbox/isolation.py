@@ -10,10 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-PACKAGE = Path(__file__).resolve().parents[1]
+from course_utils import PACKAGE
+
 NOBODY = 65_534
 SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
-WORKER = "from course_utils.grading.worker import main; main()"
+WORKER = "from course_utils.grading.sandbox.worker import main; main()"
 
 
 @dataclass(frozen=True)

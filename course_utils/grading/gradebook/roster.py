@@ -5,9 +5,9 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from course_utils.grading.edits import Grade
-from course_utils.grading.sheet import Sheet, plain, read_sheet
-from course_utils.grading.students import Student, uploader
+from course_utils.grading.batch.students import Student, uploader
+from course_utils.grading.reports.edits import Grade
+from course_utils.grading.reports.sheet import Sheet, plain, read_sheet
 
 # The columns that hold an id which a student would know, the likeliest first.
 KNOWN_IDS = [

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from course_utils.grading.roster import KNOWN_IDS, NAMES, Roster
-from course_utils.grading.sheet import Sheet, as_number, plain
+from course_utils.grading.gradebook.roster import KNOWN_IDS, NAMES, Roster
+from course_utils.grading.reports.sheet import Sheet, as_number, plain
 
 # Canvas ends an assignment's name with its number, and Moodle with how it is shown.
 ASSIGNMENT = re.compile(r"(?!.*\btotal \(real\)$)(.*) \((?:\d+|real)\)|(grade)")

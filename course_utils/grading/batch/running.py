@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from course_utils.grading.batch.cells import Cell
+from course_utils.grading.batch.results import GRADED, Mark, Result
 from course_utils.grading.caller import Outcome
-from course_utils.grading.cells import Cell
-from course_utils.grading.isolation import Isolation, Limits
-from course_utils.grading.process import Lost, StudentProcess
 from course_utils.grading.question import Exercise, Mistake, Question
-from course_utils.grading.results import GRADED, Mark, Result
+from course_utils.grading.sandbox.isolation import Isolation, Limits
+from course_utils.grading.sandbox.process import Lost, StudentProcess
 from course_utils.grading.verdict import Verdict, judge_outcomes
 
 STOPPED = Mistake("stopped", "Look for a loop or a list that grows without end.")

@@ -5,8 +5,8 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_utils.grading.results import GRADED, Entry
-from course_utils.grading.sheet import as_number, plain, read_sheet
+from course_utils.grading.batch.results import GRADED, Entry
+from course_utils.grading.reports.sheet import as_number, plain, read_sheet
 
 GRADES = "grades.csv"
 COLUMNS = ["file", "student", "exercise", "score", "max_score", "status"]

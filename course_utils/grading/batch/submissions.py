@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from course_utils.data.text import TextFileError, decode_text
-from course_utils.grading.cells import Cell
+from course_utils.grading.batch.cells import Cell
 
 FILE_MB = 20  # with its outputs
 ZIP_MB, ZIP_FILES = 100, 200  # a student's own zip, once expanded

@@ -10,13 +10,14 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from course_utils.grading.cells import in_running_order
-from course_utils.grading.isolation import PACKAGE, Isolation, Limits
-from course_utils.grading.process import Cancelled
-from course_utils.grading.results import GRADED, GRADER_ERROR, Result
-from course_utils.grading.running import Kernel, grade_cells
-from course_utils.grading.scheme import Scheme
-from course_utils.grading.submissions import Refused, Submission
+from course_utils import PACKAGE
+from course_utils.grading.batch.cells import in_running_order
+from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
+from course_utils.grading.batch.running import Kernel, grade_cells
+from course_utils.grading.batch.scheme import Scheme
+from course_utils.grading.batch.submissions import Refused, Submission
+from course_utils.grading.sandbox.isolation import Isolation, Limits
+from course_utils.grading.sandbox.process import Cancelled
 from course_utils.support.atomic import write_atomically
 from course_utils.support.progress import Progress, no_progress
 
@@ -88,7 +89,7 @@ class Grader:
 
     @cached_property
     def _setting(self) -> str:
-        files = [*PACKAGE.glob("grading/*.py"), *PACKAGE.glob("questions/*.py")]
+        files = [*PACKAGE.glob("grading/**/*.py"), *PACKAGE.glob("questions/**/*.py")]
         if private := self.scheme.private:
             files += [*private.glob("*.py"), *private.glob("*.toml")]
         code = [(path.name, path.read_bytes()) for path in sorted(files)]

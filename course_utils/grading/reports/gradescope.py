@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from course_utils.grading.isolation import PACKAGE
-from course_utils.grading.results import GRADED, GRADER_ERROR, Result
-from course_utils.grading.scheme import POINTS, SEED, Scheme
+from course_utils import PACKAGE
+from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
+from course_utils.grading.batch.scheme import POINTS, SEED, Scheme
 from course_utils.support.atomic import open_atomically
 
 FORMAT, VERSION = "text-to-vectors autograder", 1

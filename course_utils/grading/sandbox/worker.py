@@ -16,8 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.grading.caller import Outcome, call_answer
-from course_utils.grading.shell import Shell, skipped, start_shell
-from course_utils.grading.wire import from_line, to_line
+from course_utils.grading.sandbox.shell import Shell, skipped, start_shell
+from course_utils.grading.sandbox.wire import from_line, to_line
+
+GRADING = "course_utils.grading"
 
 
 class OutOfTime(BaseException):
@@ -51,7 +53,7 @@ def main() -> None:
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     # A student who imports the checker to patch it gets another copy.
-    for name in [name for name in sys.modules if name.startswith(__package__)]:
+    for name in [name for name in sys.modules if name.startswith(GRADING)]:
         del sys.modules[name]
     del sys.modules["course_utils"].grading
 

@@ -1,0 +1,1 @@
+"""Filling the scores into the instructor's own Canvas or Moodle export."""

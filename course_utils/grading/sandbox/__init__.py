@@ -1,0 +1,1 @@
+"""The process that a student's code runs in, and the walls around it."""
