@@ -156,7 +156,7 @@ def _grade_all(
 ) -> "list[Entry]":
     import psutil
 
-    from course_utils.display.progress import progress_bar
+    from course_utils.display.progress_bars import progress_bar
     from course_utils.grading.batch.results import Entry
     from course_utils.grading.batch.students import student_of
     from course_utils.grading.batch.submissions import place_of

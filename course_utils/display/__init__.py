@@ -1,14 +1,14 @@
 """Token views, figures and widgets that look alike on the site, in Lab and in Colab."""
 
 from course_utils.display.api import show_api
-from course_utils.display.charts import (
+from course_utils.display.figures.charts import (
     show_bars,
     show_grid,
     show_histograms,
     show_intervals,
     show_lines,
 )
-from course_utils.display.diagrams import (
+from course_utils.display.figures.diagrams import (
     show_entropies,
     show_flow,
     show_lattice,
@@ -16,18 +16,18 @@ from course_utils.display.diagrams import (
     show_squares,
     show_stages,
 )
-from course_utils.display.dial import show_position_dial
-from course_utils.display.explorer import show_word_explorer
-from course_utils.display.layers import show_layer_slider
-from course_utils.display.maps import show_heatmap, show_points
-from course_utils.display.matrices import show_heads, show_matrices, show_spans
-from course_utils.display.playground import show_playground
-from course_utils.display.progress import progress_bar
-from course_utils.display.quiz import show_quiz
+from course_utils.display.figures.maps import show_heatmap, show_points
+from course_utils.display.figures.matrices import show_heads, show_matrices, show_spans
+from course_utils.display.progress_bars import progress_bar
 from course_utils.display.source import show_source
-from course_utils.display.stepper import show_merge_stepper
 from course_utils.display.tables import show_table
 from course_utils.display.tokens import show_tokens, show_utf8, visible
+from course_utils.display.widgets.dial import show_position_dial
+from course_utils.display.widgets.explorer import show_word_explorer
+from course_utils.display.widgets.layers import show_layer_slider
+from course_utils.display.widgets.playground import show_playground
+from course_utils.display.widgets.quiz import show_quiz
+from course_utils.display.widgets.stepper import show_merge_stepper
 
 __all__ = [
     "progress_bar",

@@ -4,15 +4,15 @@ from course_utils.retrieval.approximate import IVFIndex, QuantisedIndex, k_means
 from course_utils.retrieval.bm25 import BM25, bm25_score, terms
 from course_utils.retrieval.chunking import chunk
 from course_utils.retrieval.contrastive import in_batch_loss, train_contrastive
-from course_utils.retrieval.encoder import SentenceEncoder, embed
-from course_utils.retrieval.exact import FlatIndex, Hits, near_duplicates
-from course_utils.retrieval.folder_search import (
+from course_utils.retrieval.documents.folder_search import (
     IndexReport,
     Match,
     index_folder,
     search_index,
 )
-from course_utils.retrieval.index_file import BadIndex
+from course_utils.retrieval.documents.index_file import BadIndex
+from course_utils.retrieval.encoder import SentenceEncoder, embed
+from course_utils.retrieval.exact import FlatIndex, Hits, near_duplicates
 from course_utils.retrieval.metrics import (
     dcg,
     interval,

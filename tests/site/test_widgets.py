@@ -7,8 +7,8 @@ import torch
 from playwright.sync_api import expect
 
 from course_utils.data import load_parallel
-from course_utils.display.playground import TOKENIZERS
-from course_utils.display.quiz import read_quizzes
+from course_utils.display.widgets.playground import TOKENIZERS
+from course_utils.display.widgets.quiz import read_quizzes
 from course_utils.tokenization import load_tokenizer
 from course_utils.transformer import rope
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from course_utils.data import load_corpus
 from course_utils.display.tables import show_table
-from course_utils.display.widget import publish, show_widget
+from course_utils.display.widgets.widget import publish, show_widget
 
 FAMILIAR, SHOWN = 10_000, 8
 OFFENSIVE = re.compile(

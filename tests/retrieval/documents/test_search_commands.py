@@ -6,7 +6,7 @@ import pytest
 
 from course_utils.cli import main
 from course_utils.retrieval import SentenceEncoder, index_folder, search_index
-from course_utils.retrieval.index_file import ABOUT, read_index
+from course_utils.retrieval.documents.index_file import ABOUT, read_index
 
 BREAD = "Knead the dough, let it rise, and bake it in a hot oven at the café."
 OTHER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"

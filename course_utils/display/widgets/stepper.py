@@ -6,7 +6,7 @@ the merges on the word that the reader types.
 
 from collections.abc import Mapping
 
-from course_utils.display.widget import show_widget
+from course_utils.display.widgets.widget import show_widget
 from course_utils.tokenization import count_pairs, merge_pair, train_classic_bpe
 from course_utils.tokenization.bpe.classic import END_OF_WORD, spell
 from course_utils.tokenization.words.word_tokenizer import UNKNOWN

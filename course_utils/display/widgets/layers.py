@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_utils.display.widget import show_widget
+from course_utils.display.widgets.widget import show_widget
 
 CONTROLS = """
 <label><b>Word</b> <select data-part="word"></select></label>

@@ -6,7 +6,7 @@ from functools import partial
 
 from course_utils.display.output import escape, show
 from course_utils.display.tokens import boxes
-from course_utils.display.widget import publish, show_widget
+from course_utils.display.widgets.widget import publish, show_widget
 from course_utils.tokenization import ByteBPE, WordPiece, load_tokenizer
 from course_utils.tokenization.wordpiece.bert_text import CHINESE
 from course_utils.tokenization.wordpiece.longest_match import LONGEST_WORD

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from matplotlib.patches import Rectangle
 
-from course_utils.display.figure import COLOURS, INK, figure
+from course_utils.display.figures.figure import COLOURS, INK, figure
 
 Box = tuple[str, float]  # its text, and its width in any unit that the rows share
 

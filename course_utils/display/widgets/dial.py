@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_utils.display.widget import show_widget
+from course_utils.display.widgets.widget import show_widget
 
 CONTROLS = """
 <label><b>Query at</b> <output data-part="m-shown"></output>

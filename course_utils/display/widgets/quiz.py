@@ -4,7 +4,7 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from course_utils.display.widget import show_widget
+from course_utils.display.widgets.widget import show_widget
 
 
 def read_quizzes() -> dict[str, Any]:

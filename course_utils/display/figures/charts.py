@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import ArrayLike
 
-from course_utils.display.figure import COLOURS, INK, figure
+from course_utils.display.figures.figure import COLOURS, INK, figure
 
 Table = Mapping[str, Mapping[str, float]]  # row -> column -> value
 

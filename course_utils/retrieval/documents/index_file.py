@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.retrieval.documents import Passage
+from course_utils.retrieval.documents.passages import Passage
 from course_utils.support.atomic import open_atomically
 
 FORMAT, VERSION = "text-to-vectors index", 1

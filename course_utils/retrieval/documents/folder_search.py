@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from course_utils.retrieval.documents import SUFFIXES, read_folder
-from course_utils.retrieval.encoder import DEFAULT_MODEL, SentenceEncoder
-from course_utils.retrieval.exact import FlatIndex
-from course_utils.retrieval.index_file import (
+from course_utils.retrieval.documents.index_file import (
     BadIndex,
     StoredIndex,
     is_index,
     read_index,
     write_index,
 )
+from course_utils.retrieval.documents.passages import SUFFIXES, read_folder
+from course_utils.retrieval.encoder import DEFAULT_MODEL, SentenceEncoder
+from course_utils.retrieval.exact import FlatIndex
 from course_utils.support.checks import check_counts
 from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer.checkpoints.loading import CONFIG, Name

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from course_utils.display.figure import COLOURS, INK, WIDTH, figure
+from course_utils.display.figures.figure import COLOURS, INK, WIDTH, figure
 
 
 def show_matrices(

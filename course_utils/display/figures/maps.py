@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from numpy.typing import ArrayLike
 
-from course_utils.display.charts import add_legend
-from course_utils.display.figure import COLOURS, INK, figure
+from course_utils.display.figures.charts import add_legend
+from course_utils.display.figures.figure import COLOURS, INK, figure
 
 # Clear at zero, so that it suits any page: orange below, blue above.
 SIGNED = LinearSegmentedColormap.from_list(

@@ -1,0 +1,1 @@
+"""Pictures, drawn by Matplotlib in one style."""

@@ -1,0 +1,1 @@
+"""Things to play with, which run in the page."""

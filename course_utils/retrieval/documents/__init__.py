@@ -1,0 +1,1 @@
+"""Search over a user's own files: `course index` and `course search`."""
