@@ -21,6 +21,7 @@ from benchmarks.harness import (
 )
 from course_utils.tokenization import (
     PATTERNS,
+    ByteBPE,
     load_tiktoken,
     load_tokenizer,
     train_byte_bpe,
@@ -78,6 +79,7 @@ def long_runs() -> None:
 def stream_memory(documents: list[str]) -> None:
     print_header("File streamed (MB)", "Peak allocated (MB)")
     tokenizer = load_tokenizer("cl100k_base")
+    assert isinstance(tokenizer, ByteBPE)
     with tempfile.TemporaryDirectory() as folder:
         for part in (documents[: len(documents) // 10], documents):
             file = Path(folder, "text.txt")

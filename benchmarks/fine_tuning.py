@@ -4,7 +4,7 @@ import torch
 
 from benchmarks.harness import print_header, print_machine, print_row
 from course_utils.data import load_sentiment
-from course_utils.tokenization import load_tokenizer
+from course_utils.tokenization import WordPiece, load_tokenizer
 from course_utils.transformer import (
     Classifier,
     Example,
@@ -20,6 +20,7 @@ def main() -> None:
     print_machine("torch", "scikit-learn")
     training, test = load_sentiment()
     pieces = load_tokenizer("bert-base-uncased")
+    assert isinstance(pieces, WordPiece)
     examples, test_examples = (
         [Example(*frame(pieces, pieces.encode(text)), label) for text, label in part]
         for part in (training, test)

@@ -6,9 +6,8 @@ import torch
 import transformers
 
 from benchmarks.harness import print_header, print_machine, race
-from course_utils.data import fetch
 from course_utils.transformer import load_model, pad
-from course_utils.transformer.checkpoints.loading import CACHED
+from course_utils.transformer.checkpoints.finding import CONFIG, find_file, in_the_cache
 
 MODELS = [
     "google-bert/bert-base-uncased",
@@ -31,7 +30,7 @@ def main() -> None:
     for name in MODELS:
         ours = load_model(name)
         theirs = transformers.AutoModel.from_pretrained(
-            fetch(CACHED[name]) if name in CACHED else name
+            find_file(name, CONFIG).parent if in_the_cache(name) else name
         )
         for label, lengths in BATCHES.items():
             ids, mask = pad([range(1_000, 1_000 + length) for length in lengths])

@@ -16,6 +16,7 @@ VOCAB_SIZE = 8000
 
 def wordpiece(documents: list[str], name: str) -> None:
     loaded = load_tokenizer(name)
+    assert isinstance(loaded, WordPiece)
     peer = Tokenizer.from_file(str(fetch(name) / "tokenizer.json"))
 
     def ours() -> list[list[int]]:

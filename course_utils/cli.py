@@ -19,12 +19,15 @@ from course_utils.commands import (
     tokenize,
 )
 from course_utils.data import DataError
+from course_utils.support.checks import InputError
 from course_utils.support.cores import fit_threads
+from course_utils.support.limits import ran_out_of_memory, usable_memory
 
 __all__ = ["main"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `course` command, and return its exit status."""
     options = _parser().parse_args(arguments)
     fit_threads()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a character
@@ -36,12 +39,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (DataError, ValueError, OSError) as error:
+    except (DataError, InputError, OSError) as error:
         complain(error)
         return 1
     except KeyboardInterrupt:
         complain("interrupted. Run the same command again to go on.")
         return 130
+    except Exception as error:
+        if not ran_out_of_memory(error):
+            raise  # a fault of ours
+        room = usable_memory() / 1e9
+        complain(
+            f"there is not enough memory; this process may use {room:.1f} GB. "
+            "Give it less text at once, or a smaller model, batch or length."
+        )
+        return 1
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -18,7 +18,7 @@ from packaging.requirements import Requirement  # every Jupyter kernel has it
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from course_utils.support.cores import fit_threads, usable_cores
+from course_utils.support.cores import fit_threads, keep_no_kernels, usable_cores
 from course_utils.support.torch_builds import install_build, suitable_build
 
 __all__ = ["install_missing", "run_apart", "usable_cores"]
@@ -53,6 +53,7 @@ def install_missing(peers: Collection[str] = ()) -> None:
     if missing:
         _install(missing, installed)
     fit_threads()
+    keep_no_kernels()
 
 
 def run_apart(function: Callable[..., Result], *arguments: object) -> Result:

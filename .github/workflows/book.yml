@@ -32,7 +32,7 @@ jobs:
         uses: actions/cache@v5
         with:
           path: /tmp/course-cache
-          key: data-${{ hashFiles('course_utils/data/sources.py') }}
+          key: data-${{ hashFiles('course_utils/data/sources.py', 'course_utils/data/models.py') }}
       - name: Lock the newest versions of all but the site's tools
         if: github.event_name == 'schedule'
         run: make lock UPGRADE=--upgrade

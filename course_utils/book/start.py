@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from course_utils.support.atomic import write_atomically
+from course_utils.support.checks import InputError
 
 PAGES = ("chapters/*.ipynb", "chapters/*.md", "exercises/*.ipynb")
 
@@ -43,4 +44,4 @@ def _source() -> Path:
     for folder in (here / "pages", here.parents[1]):
         if (folder / "chapters").is_dir():
             return folder
-    raise ValueError("This copy of the package has no notebooks. Install it again.")
+    raise InputError("This copy of the package has no notebooks. Install it again.")

@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course_utils.commands import Commands, complain, count, harmless, positive
+from course_utils.support.checks import InputError
 
 if TYPE_CHECKING:
-    from course_utils.grading.batch.grader import Grader
-    from course_utils.grading.batch.results import Entry
     from course_utils.grading.batch.scheme import Scheme
-    from course_utils.grading.batch.submissions import Submission
-    from course_utils.grading.sandbox.isolation import Isolation, Limits
 
 PRACTICE_SEED = "course check"  # other cases than the notebook's, as the grader's are
 
@@ -69,23 +66,11 @@ def add(commands: Commands) -> None:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from course_utils.grading.batch.grader import Grader
-    from course_utils.grading.batch.results import GRADED
-    from course_utils.grading.batch.students import typed_student
-    from course_utils.grading.batch.submissions import collect
+    from course_utils.grading.jobs import check_notebook
+    from course_utils.grading.sandbox.isolation import Limits
 
-    if not options.notebook.is_file():
-        raise ValueError(f"There is no notebook {options.notebook}.")
-    submission, *others = collect(options.notebook)
-    if others:
-        raise ValueError(
-            f"{options.notebook} holds several files. Check one at a time."
-        )
-    grader = Grader(_scheme(PRACTICE_SEED), _isolation([]), _limits(options))
-    result = grader.grade(submission)
-    if result.status != GRADED:
-        raise ValueError(f"{options.notebook}: {result.status}. {result.notes[0]}")
-    student = typed_student(submission.cells)
+    limits = Limits(options.timeout, options.memory)
+    student, result = check_notebook(options.notebook, _scheme(PRACTICE_SEED), limits)
     lines = [f"{result.exercise}: {str(student) or 'no name given'}"]
     if not (student.name and student.id):
         lines.append("Fill in student_name and student_id before you hand it in.")
@@ -103,80 +88,28 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
+    from course_utils.display import progress_bar
     from course_utils.grading.batch.results import GRADED, GRADER_ERROR
-    from course_utils.grading.batch.submissions import collect
+    from course_utils.grading.jobs import grade_class
     from course_utils.grading.reports.grades_file import GRADES
-    from course_utils.grading.reports.grades_folder import GradesFolder, sole_use
-    from course_utils.grading.reports.ledger import read_ledger
     from course_utils.grading.reports.pages import SUMMARY
+    from course_utils.grading.sandbox.isolation import Limits
 
-    out, ours = options.out, [path for path in (options.out, options.private) if path]
-    if out.resolve() == options.source.resolve():
-        raise ValueError("--out must not be the submissions' own folder.")
-    submissions = collect(options.source, leave_out=ours)
-    grader = _class_grader(options, ours)
-    out.mkdir(parents=True, exist_ok=True)
-    with sole_use(out / ".lock", out):
-        read_ledger(out)  # a folder that we cannot add to is refused before the work
-        entries = _grade_all(grader, submissions, options)
-        folder = GradesFolder(out)  # only now, as it may have been edited meanwhile
-        folder.add(entries)
-        rows = folder.save()
-    for notice in folder.notices:
-        complain(notice)
+    out, scheme = options.out, _secret_scheme(options)
+    limits, progress = Limits(options.timeout, options.memory), progress_bar("Grading")
+    entries, rows = grade_class(
+        options.source, out, scheme, limits, options.jobs, progress, print
+    )
     for entry in entries:
         if entry.result.status != GRADED:
             complain(f"{entry.file}: {entry.result.status}. {entry.result.notes[0]}")
     statuses = Counter(entry.result.status for entry in entries)
     tally = ", ".join(f"{n:,} {status}" for status, n in statuses.most_common())
     print(f"{count(len(entries), 'file')}: {tally}.")
-    if earlier := len(rows) - len(entries):
+    if earlier := rows - len(entries):
         print(f"Kept {count(earlier, 'other row')} from before.")
     print(harmless(f"See {out / GRADES} and {out / SUMMARY}."))
     return GRADER_ERROR in statuses
-
-
-def _class_grader(options: argparse.Namespace, ours: list[Path]) -> "Grader":
-    from course_utils.grading.batch.grader import Grader
-    from course_utils.grading.batch.scheme import own_seed_file
-    from course_utils.grading.reports.ledger import RESULTS
-
-    scheme = _secret_scheme(options)
-    isolation = _isolation([options.source, *ours, own_seed_file().parent])
-    if isolation.why_not:
-        complain(
-            f"{isolation.why_not}, so the students' code will run with your rights: it "
-            "can reach the network, the solutions and your files. Press Ctrl+C to stop."
-        )
-    return Grader(scheme, isolation, _limits(options), options.out / RESULTS)
-
-
-def _grade_all(
-    grader: "Grader", submissions: "list[Submission]", options: argparse.Namespace
-) -> "list[Entry]":
-    import psutil
-
-    from course_utils.display.progress_bars import progress_bar
-    from course_utils.grading.batch.results import Entry
-    from course_utils.grading.batch.students import student_of
-    from course_utils.grading.batch.submissions import place_of
-    from course_utils.support.cores import usable_cores
-
-    if done := sum(bool(grader.stored(one)) for one in submissions):
-        print(f"Resuming: {done:,} of {len(submissions):,} are graded already.")
-    room = psutil.virtual_memory().total // (2 * options.memory << 20)
-    jobs = options.jobs or max(1, min(usable_cores(), room))
-    results = grader.grade_all(submissions, jobs, progress_bar("Grading"))
-    return [
-        Entry(
-            one.file,
-            student_of(one.file, one.cells),
-            result,
-            place_of(one, options.source),
-            one.digest,
-        )
-        for one, result in zip(submissions, results, strict=True)
-    ]
 
 
 def _gradescope(options: argparse.Namespace) -> int:
@@ -188,9 +121,9 @@ def _gradescope(options: argparse.Namespace) -> int:
     names = [name for name in EXERCISES if names_exercise(options.exercise, name)]
     if not names:
         known = ", ".join(EXERCISES)
-        raise ValueError(f"No exercise {options.exercise!r}. Known: {known}.")
+        raise InputError(f"No exercise {options.exercise!r}. Known: {known}.")
     if not (needs := requirements()):
-        raise ValueError("Install the package first, so that its needs are known.")
+        raise InputError("Install the package first, so that its needs are known.")
     path = options.out or Path()
     path = path / f"autograder-{names[0]}.zip" if path.is_dir() else path
     write_autograder(path, _secret_scheme(options), names[0], needs)
@@ -208,22 +141,7 @@ def _secret_scheme(options: argparse.Namespace) -> "Scheme":
 
 def _scheme(seed: str, private: Path | None = None) -> "Scheme":
     from course_utils.book.start import handed_out
-    from course_utils.grading.batch.scheme import Scheme, with_private
+    from course_utils.grading.batch.scheme import make_scheme
     from course_utils.questions import EXERCISES
 
-    exercises = with_private(EXERCISES, private) if private else EXERCISES
-    return Scheme(
-        exercises, {name: handed_out(name) for name in exercises}, seed, private
-    )
-
-
-def _isolation(hidden: list[Path]) -> "Isolation":
-    from course_utils.grading.sandbox.isolation import best_isolation
-
-    return best_isolation(hidden)
-
-
-def _limits(options: argparse.Namespace) -> "Limits":
-    from course_utils.grading.sandbox.isolation import Limits
-
-    return Limits(seconds=options.timeout, memory_mb=options.memory)
+    return make_scheme(EXERCISES, {n: handed_out(n) for n in EXERCISES}, seed, private)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from course_utils.commands import Commands, count, harmless, positive
+from course_utils.support.checks import InputError
 
 
 def add(commands: Commands) -> None:
@@ -46,7 +47,7 @@ def _gradebook(options: argparse.Namespace) -> int:
     )
     out = options.out or export.with_stem(f"{export.stem}-filled")
     if out.resolve() in (export.resolve(), grades.resolve()):
-        raise ValueError(f"--out would replace {out}. Name a new file.")
+        raise InputError(f"--out would replace {out}. Name a new file.")
     written, column = count(len(filled.values), "score"), sheet.names[filled.place]
     lines = [f"Wrote {out}, with {written} in {column!r}."]
     lines += write_filled(out, sheet, filled, grades.resolve())

@@ -6,7 +6,7 @@ import math
 from dataclasses import asdict
 
 from course_utils.commands import Commands, complain
-from course_utils.data import TextFileError
+from course_utils.data.text import TextFileError, hold
 
 
 def add(commands: Commands) -> None:
@@ -58,7 +58,7 @@ def _tokenize(options: argparse.Namespace) -> int:
                     count_tokens(blocks, tokenizer, file, name, options.price)
                 )
                 if options.show:
-                    tokens = tokenizer.tokenize("".join(blocks()))
+                    tokens = tokenizer.tokenize(hold(blocks(), file))
                     print(f"{name}:\n{coloured(tokens)}\n")
         except TextFileError as error:
             complain(error)

@@ -3,6 +3,7 @@
 from course_utils.data.cache import cache_dir, fetch
 from course_utils.data.corpus import hold_out, load_corpus, load_wikipedia
 from course_utils.data.labelled import (
+    Reading,
     SearchTask,
     load_readings,
     load_search_pairs,
@@ -11,18 +12,20 @@ from course_utils.data.labelled import (
 )
 from course_utils.data.origins import DataError
 from course_utils.data.parallel import load_parallel
-from course_utils.data.results import cached
 from course_utils.data.senses import Occurrence, Sense, load_senses, sample_senses
-from course_utils.data.sources import SOURCES
+from course_utils.data.sources import SOURCES, Source
 from course_utils.data.text import EncodingNotice, TextFileError, read_text, stream_text
+from course_utils.data.trained import cached
 
 __all__ = [
     "SOURCES",
     "DataError",
     "EncodingNotice",
     "Occurrence",
+    "Reading",
     "SearchTask",
     "Sense",
+    "Source",
     "TextFileError",
     "cache_dir",
     "cached",

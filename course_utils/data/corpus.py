@@ -1,8 +1,8 @@
 """The course corpus: speeches, encyclopedia text and a dictionary, as documents."""
 
-import json
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,15 @@ from typing import Any
 from course_utils.data.cache import fetch, missing_files, own_folder
 from course_utils.data.origins import DataError
 from course_utils.data.sources import SOURCES
-from course_utils.data.text import read_text
+from course_utils.data.text import (
+    TextFileError,
+    check_size,
+    parse_json,
+    read_json,
+    read_text,
+)
+from course_utils.support.checks import check_counts
+from course_utils.support.folders import not_entered, walk
 from course_utils.support.progress import Progress, no_progress
 
 Selection = str | os.PathLike[str]
@@ -53,15 +61,19 @@ def load_wikipedia(language: str = "en") -> list[str]:
 
 
 def hold_out(documents: Sequence[str], every: int = 10) -> tuple[list[str], list[str]]:
-    """Documents to learn from, and every tenth one, kept back to measure on."""
-    if every < 2:
-        raise ValueError(f"`every` must be at least 2, not {every}.")
+    """Documents to learn from, and every tenth one, kept back to measure on.
+
+    >>> hold_out(["a", "b", "c", "d"], every=2)
+    (['a', 'c'], ['b', 'd'])
+    """
+    check_counts(2, every=every)
     training = [text for n, text in enumerate(documents, start=1) if n % every]
     return training, list(documents[every - 1 :: every])
 
 
 def json_lines(path: Path) -> list[Any]:
-    return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
+    lines = read_text(path).split("\n")
+    return [parse_json(line, path) for line in lines if line.strip()]
 
 
 def _load_source(name: str, reader: Callable[[Path], list[str]]) -> list[str]:
@@ -72,7 +84,7 @@ def _load_source(name: str, reader: Callable[[Path], list[str]]) -> list[str]:
     folder = fetch(name)
     try:
         return reader(folder)
-    except (json.JSONDecodeError, LookupError, TypeError, AttributeError) as error:
+    except (TextFileError, LookupError, TypeError, AttributeError) as error:
         raise DataError(
             f"The files in {folder} are not laid out as {name!r} is ({error!r})."
         ) from None
@@ -86,21 +98,21 @@ def _text_files(path: Path) -> list[str]:
         )
     if not path.is_dir():
         return [read_text(path)]
-    files = [
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in TEXT_SUFFIXES
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    ]
+    files = []
+    for file in walk(path):
+        if file.is_dir():
+            warnings.warn(not_entered(file), stacklevel=3)
+        elif file.suffix.lower() in TEXT_SUFFIXES and file.is_file():
+            files.append(file)
+    check_size(files, path)
     if not files:
         raise DataError(f"{path} holds no {' or '.join(TEXT_SUFFIXES)} file.")
-    return [read_text(file) for file in sorted(files, key=Path.as_posix)]
+    return [read_text(file) for file in files]
 
 
 def _wikipedia(folder: Path, language: str = "en") -> list[str]:
     file = folder / f"summaries_{WIKIPEDIA_LOCALES[language]}.json"
-    articles = json.loads(read_text(file)).values()
+    articles = read_json(file).values()
     # Two titles can lead to one article, which must not be both learnt and held out.
     return list(dict.fromkeys(article["extract"] for article in articles))
 

@@ -26,6 +26,8 @@ def load_sentiment() -> tuple[Labelled, Labelled]:
 
 @dataclass(frozen=True)
 class Reading:
+    """A question about a passage, and the passage's own words that answer it."""
+
     passage: str
     question: str
     answer: str

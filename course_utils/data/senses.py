@@ -8,6 +8,7 @@ from random import Random
 
 from course_utils.data.cache import fetch
 from course_utils.data.text import read_text
+from course_utils.support.checks import InputError
 
 PARTS = {
     "noun1": "noun",
@@ -45,10 +46,14 @@ class Occurrence:
 
     @staticmethod
     def parse(marked: str) -> "Occurrence":
-        """From a text with the word between asterisks, as in "a river *bank*"."""
+        """From a text with the word between asterisks.
+
+        >>> Occurrence.parse("a river *bank* in May")
+        Occurrence(before='a river ', word='bank', after=' in May')
+        """
         parts = marked.split("*")
         if len(parts) != 3 or not parts[1].strip():
-            raise ValueError(f"Put one word between asterisks in {marked!r}.")
+            raise InputError(f"Put one word between asterisks in {marked!r}.")
         return Occurrence(*parts)
 
 

@@ -1,41 +1,36 @@
 """The one reader for a user's own text, however it was saved.
 
-UTF-8, UTF-16 and UTF-32 are read silently, Windows-1252 with a notice. The byte
-order mark is dropped and every line end becomes "\\n". Anything else is refused.
+`charset_normalizer` names the encoding. The byte order mark is dropped, and every line
+end becomes "\\n".
 """
 
 import codecs
 import io
+import json
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+
+from course_utils.support.checks import InputError
+from course_utils.support.limits import MOST_NESTING, MOST_TEXT_BYTES
 
 BLOCK = 1 << 16
-
-# UTF-32's little-endian mark starts with UTF-16's, so it has to be tried first.
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-SIGNATURES = {
-    b"%PDF-": "a PDF",
-    b"PK\x03\x04": "a zip archive or an Office document",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"\x1f\x8b": "a gzip archive",
-}
-# Control characters, apart from those of typed text and of terminal logs.
-CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
+# Of those that fit, the first is taken. The library's own favourite is Windows-1252
+# for one UTF-8 file in 25.
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_32", "cp1252"),
+    *("utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"),  # with no mark
+]
+# The longest start of a sample that cuts no character in two, in any of them.
+WHOLE = re.compile(rb"(?s)(?:....)*(?=[^\x80-\xbf\xdc-\xdf][^\xdc-\xdf])|")
 
 
-class TextFileError(ValueError):
+class TextFileError(InputError):
     """A file cannot be read as text. The message names it and says why."""
 
 
@@ -44,117 +39,116 @@ class EncodingNotice(UserWarning):
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    """The whole text of a file."""
-    return "".join(stream_text(path))
-
-
-def decode_text(data: bytes, name: str) -> str:
-    """The text of bytes that came from elsewhere. `name` is for messages."""
-    file = io.BytesIO(data)
-    return "".join(_blocks(file, _find_encoding(file, name)))
-
-
-def decode_exactly(data: bytes, name: str) -> tuple[str, str]:
-    """The text with its mark and line ends, and the codec that gives `data` back."""
-    codec = _find_encoding(io.BytesIO(data), name).removesuffix("-sig")
-    if codec in ("utf-16", "utf-32"):
-        codec += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
-    return data.decode(codec), codec
+    """The whole text of a file, in UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    check_size([Path(path).expanduser()], path)
+    return hold(stream_text(path), path)
 
 
 def stream_text(path: str | os.PathLike[str]) -> Iterator[str]:
-    """The text of a file in small blocks. All of it is checked before the first."""
+    """As `read_text`, in small blocks, so that the file may be of any size."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            # A pipe cannot be read twice, so that alone is held in memory.
-            rewindable = file if file.seekable() else io.BytesIO(file.read())
-            encoding = _find_encoding(rewindable, os.fspath(path))
-            yield from _blocks(rewindable, encoding)
+            yield from decode_blocks(file, os.fspath(path))
     except OSError as error:
         raise TextFileError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _blocks(file: BinaryIO, encoding: str, errors: str = "strict") -> Iterator[str]:
-    file.seek(0)
-    characters = codecs.getincrementaldecoder(encoding)(errors)
-    lines = io.IncrementalNewlineDecoder(characters, translate=True)
-    while block := file.read(BLOCK):
-        yield lines.decode(block)
-    yield lines.decode(b"", final=True)
-
-
-def _find_encoding(file: BinaryIO, name: str) -> str:
-    start = file.read(BLOCK)
-    for signature, kind in SIGNATURES.items():
-        if start.startswith(signature):
-            raise _binary(name, f"it looks like {kind}")
-    marked = [e for mark, e in BYTE_ORDER_MARKS.items() if start.startswith(mark)]
-    encoding = marked[0] if marked else _unmarked_utf16(start) or "utf-8"
-    try:
-        _refuse_binary(_blocks(file, encoding), name)
-        return encoding
-    except UnicodeDecodeError:
-        if marked:
-            kind = encoding.removesuffix("-sig").upper()
-            raise TextFileError(
-                f"{name} starts as {kind} but is damaged or cut short. "
-                "Save it again as UTF-8."
-            ) from None
-    _refuse_binary(_blocks(file, "latin-1"), name)
-    _refuse_damaged_utf8(file, name)
-    if any("\ufffd" in block for block in _blocks(file, "cp1252", "replace")):
-        raise TextFileError(
-            f"{name} is not UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8."
-        )
-    warnings.warn(
-        f"{name} is not UTF-8, so it was read as Windows-1252. "
-        "If letters look wrong, save it again as UTF-8.",
-        EncodingNotice,
-        stacklevel=4,
+def encoding_of(sample: bytes, name: str) -> str:
+    fitting = from_bytes(
+        sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
     )
-    return "cp1252"
-
-
-def _unmarked_utf16(start: bytes) -> str | None:
-    """In UTF-16, a space, a line end or a Latin letter has a zero on one fixed side."""
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) <= max(len(start) / 40, 4 * min(even, odd)):
-        return None
-    # One stray zero is more likely a binary file's, unless it is the whole of "a".
-    if max(even, odd) == 1 and len(start) > 2:
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _refuse_binary(blocks: Iterator[str], name: str) -> None:
-    characters = controls = 0
-    for block in blocks:
-        if "\0" in block:
-            raise _binary(name, "it holds zero bytes")
-        characters += len(block)
-        controls += len(CONTROL.findall(block))
-    if controls > max(3, characters / 50):
-        raise _binary(name, "it is full of control characters")
-
-
-def _refuse_damaged_utf8(file: BinaryIO, name: str) -> None:
-    """Read as Windows-1252, UTF-8 with a bad byte would have every accent garbled."""
-    good = bad = 0
-    line = 1  # of the first bad byte
-    for block in _blocks(file, "utf-8", "surrogateescape"):
-        between_bad_bytes = re.split(r"[\udc80-\udcff]+", block)
-        if not bad:
-            line += between_bad_bytes[0].count("\n")
-        bad += len(between_bad_bytes) - 1
-        good += len(re.findall(r"[^\x00-\x7f\udc80-\udcff]", block))
-    if good >= bad:
-        raise TextFileError(
-            f"{name} is mostly UTF-8, but line {line} is not: it is damaged or mixes "
-            "two encodings. Mend that line and save it again as UTF-8."
+    if not fitting:
+        raise _not_text(name)
+    encoding = min((match.encoding for match in fitting), key=ENCODINGS.index)
+    if encoding == "cp1252":
+        warnings.warn(
+            f"{name} is not UTF-8, so it was read as Windows-1252. "
+            "If letters look wrong, save it again as UTF-8.",
+            EncodingNotice,
+            stacklevel=2,
         )
+    return encoding
 
 
-def _binary(name: str, reason: str) -> TextFileError:
+def decode_blocks(
+    file: IO[bytes],
+    name: str,
+    errors: str = "strict",
+    tidy: Callable[[bytes], bytes] = bytes,
+) -> Iterator[str]:
+    """The text of an open file. The library is shown its sample after `tidy`."""
+    lines, started = io.IncrementalNewlineDecoder(None, translate=True), False
+    # ASCII says nothing of the encoding, so the sample is taken where that ends.
+    while (block := file.read(BLOCK)) and block.isascii() and 0 not in block:
+        started = True
+        yield lines.decode(block.decode())
+    block += file.read(BLOCK)
+    whole = len(block) == 2 * BLOCK and WHOLE.match(block)
+    encoding = encoding_of(tidy(whole[0] if whole else block), name)
+    characters = codecs.getincrementaldecoder(encoding)(errors)
+    try:
+        while block:
+            if "\0" in (text := characters.decode(block)):
+                raise _not_text(name)
+            yield lines.decode(text if started else text.removeprefix("\ufeff"))
+            block, started = file.read(BLOCK), True
+        yield lines.decode(characters.decode(b"", final=True), final=True)
+    except UnicodeDecodeError as error:
+        before = error.object[max(0, error.start - 40) : error.start]
+        raise TextFileError(
+            f"{name} starts as {error.encoding.upper()}, but is damaged or changes its "
+            f"encoding after {before.decode(error.encoding, 'ignore')!r}. Mend that "
+            "place, and save it again as UTF-8."
+        ) from None
+
+
+def hold(blocks: Iterable[str], name: object) -> str:
+    """The blocks joined. Of a pipe, the size is known only by reading it."""
+    held, size = [], 0
+    for block in blocks:
+        if (size := size + len(block)) > MOST_TEXT_BYTES:
+            raise _too_large(name)
+        held.append(block)
+    return "".join(held)
+
+
+def check_size(files: Iterable[Path], name: object) -> None:
+    if (
+        sum(file.stat().st_size for file in files if os.access(file, os.F_OK))
+        > MOST_TEXT_BYTES
+    ):
+        raise _too_large(name)
+
+
+def read_json(path: str | os.PathLike[str]) -> Any:
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str | bytes, name: object) -> Any:
+    try:
+        level = [document := json.loads(text)]
+        for _ in range(MOST_NESTING + 1):  # one level further in at each turn
+            if not (nested := [x for x in level if isinstance(x, list | dict)]):
+                return document
+            level = [
+                x for n in nested for x in (n.values() if isinstance(n, dict) else n)
+            ]
+    except RecursionError:
+        pass
+    except ValueError as error:
+        raise TextFileError(f"{name} is cut short or is not JSON: {error}.") from None
+    raise TextFileError(f"{name} is nested over {MOST_NESTING} levels deep, the limit.")
+
+
+def _not_text(name: str) -> TextFileError:
     return TextFileError(
-        f"{name} is a binary file, not text: {reason}. Export it as plain text first."
+        f"{name} is a binary file, or is damaged or in an encoding other than UTF-8, "
+        "UTF-16, UTF-32 and Windows-1252. Save it as plain text, in UTF-8."
+    )
+
+
+def _too_large(name: object) -> TextFileError:
+    return TextFileError(
+        f"{name} holds over {MOST_TEXT_BYTES / 1e9:g} GB, the limit for text that is "
+        "kept in memory. Use a part of it."
     )

@@ -33,7 +33,7 @@ def _entry(name: str, value: Any) -> str:
 
 def _parameters(value: Any) -> str:
     try:
-        signature = inspect.signature(value)
+        signature = inspect.signature(inspect.unwrap(value))
     except ValueError:  # an exception, with nothing of its own
         return ""
     plain = [
@@ -48,7 +48,10 @@ def _prose(value: Any) -> str:
     text = inspect.cleandoc(value.__doc__ or "")
     if text.startswith(f"{value.__name__}("):  # which a dataclass makes up for itself
         return ""
-    paragraphs = "".join(
-        f"<p>{escape(part)}</p>" for part in text.split("\n\n") if part
-    )
-    return re.sub("`([^`]+)`", r"<code>\1</code>", paragraphs)
+    return "".join(_paragraph(part) for part in text.split("\n\n") if part)
+
+
+def _paragraph(text: str) -> str:
+    if text.startswith(">>>"):
+        return f'<pre tabindex="0">{escape(text)}</pre>'
+    return re.sub("`([^`]+)`", r"<code>\1</code>", f"<p>{escape(text)}</p>")

@@ -1,6 +1,7 @@
 """The package's real source on the page, so that text and code cannot drift apart."""
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,9 @@ from course_utils.display.output import escape, show
 def show_source(*definitions: Callable[..., Any]) -> None:
     """List functions or classes, under the name of the module that holds them."""
     code = "\n\n".join(textwrap.dedent(inspect.getsource(d)) for d in definitions)
+    code = re.sub(
+        r"(?m)^@formerly\(.*\n", "", code
+    )  # old names are no part of the idea
     modules = ", ".join(dict.fromkeys(d.__module__ for d in definitions))
     coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
     body = (

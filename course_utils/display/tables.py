@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Sequence
+from typing import Any
 
 from course_utils.display.output import escape, show
 
@@ -37,7 +38,9 @@ def table(
     )
 
 
-def _format(value: object) -> str:
+def _format(value: Any) -> str:
+    if getattr(value, "ndim", None) == 0:  # one of NumPy's or torch's numbers
+        value = value.item()
     if isinstance(value, float):
         return f"{value:,.2f}"
     return f"{value:,}" if type(value) is int else str(value)

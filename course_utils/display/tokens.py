@@ -10,7 +10,11 @@ STAND_INS = {" ": "␣", "\n": "↵", "\t": "⇥"}
 
 
 def visible(token: Token) -> str:
-    """A token with its white space drawn, and any part of a character in hex."""
+    r"""A token with its white space drawn, and any part of a character in hex.
+
+    >>> visible(" the\n")
+    '␣the↵'
+    """
     text = (
         token.decode("utf-8", "backslashreplace") if isinstance(token, bytes) else token
     )

@@ -24,12 +24,14 @@ from course_utils.embeddings.fasttext import FastText, character_ngrams, train_f
 from course_utils.embeddings.glove import train_glove
 from course_utils.embeddings.gpt2_tables import load_gpt2_tables
 from course_utils.embeddings.next_token import (
+    History,
     NextTokenModel,
     held_out_loss,
     train_next_token,
 )
 from course_utils.embeddings.sampling import keep_chances, noise_chances
 from course_utils.embeddings.sentences import (
+    NumberedText,
     load_sentences,
     number_words,
     split_sentences,
@@ -38,7 +40,11 @@ from course_utils.embeddings.vector_files import VectorFileError
 from course_utils.embeddings.vectors import UnknownWord, WordVectors, load_vectors, unit
 from course_utils.embeddings.windows import Windows
 from course_utils.embeddings.word2vec import Word2Vec, train_word2vec
-from course_utils.embeddings.word2vec_step import window_gradients, window_loss
+from course_utils.embeddings.word2vec_step import (
+    learn_plain,
+    window_gradients,
+    window_loss,
+)
 from course_utils.embeddings.work import count_multiplications
 from course_utils.support.renamed import keep_path
 
@@ -47,7 +53,9 @@ keep_path(f"{__name__}.window_plain", word2vec_step)
 __all__ = [
     "Association",
     "FastText",
+    "History",
     "NextTokenModel",
+    "NumberedText",
     "Score",
     "UnknownWord",
     "VectorFileError",
@@ -62,6 +70,7 @@ __all__ = [
     "direction",
     "held_out_loss",
     "keep_chances",
+    "learn_plain",
     "load_analogies",
     "load_gpt2_tables",
     "load_ratings",

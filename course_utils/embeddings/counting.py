@@ -11,7 +11,11 @@ from course_utils.embeddings.sentences import (
     number_words,
 )
 from course_utils.embeddings.vectors import WordVectors
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
+from course_utils.support.randomness import (
+    Seed,
+    numpy_generator,
+)
 
 BLOCK = 1 << 21  # places counted at a time, which bounds the memory for pairs
 
@@ -22,6 +26,10 @@ def count_neighbours(
     """A (V, V) table: how often each word stood within `window` words of each other.
 
     With `fade`, a neighbour k words away counts as 1/k.
+
+    >>> text = number_words([["a", "b", "a"]], min_count=1)
+    >>> count_neighbours(text, window=1).toarray().tolist()
+    [[0.0, 2.0], [2.0, 0.0]]
     """
     check_counts(window=window)
     shape = (len(text.words), len(text.words))
@@ -44,6 +52,10 @@ def ppmi(counts: csr_array, smoothing: float = 0.75) -> csr_array:
 
     A `smoothing` under 1 raises the chances of rare contexts, whose few meetings
     would otherwise all look remarkable.
+
+    >>> ppmi(csr_array([[0, 2], [2, 0]])).toarray().round(2)  # log 2
+    array([[0.  , 0.69],
+           [0.69, 0.  ]], dtype=float32)
     """
     pairs = coo_array(counts, dtype=np.float32, copy=True)
     of_word, of_context = pairs.sum(1), pairs.sum(0) ** smoothing
@@ -53,13 +65,13 @@ def ppmi(counts: csr_array, smoothing: float = 0.75) -> csr_array:
     return pairs.tocsr()
 
 
-def compress(table: csr_array, dim: int, seed: int = 0) -> np.ndarray:
+def compress(table: csr_array, dim: int, seed: Seed = 0) -> np.ndarray:
     """Rows of `dim` numbers, from the table's largest singular values: U sqrt(S)."""
     if dim >= min(table.shape):
-        raise ValueError(f"dim must be less than the {min(table.shape)} words.")
+        raise InputError(f"dim must be less than the {min(table.shape)} words.")
     if not table.nnz:
-        raise ValueError("The table is all zeros: no word prefers any neighbour.")
-    start = np.random.default_rng(seed).standard_normal(min(table.shape), np.float32)
+        raise InputError("The table is all zeros: no word prefers any neighbour.")
+    start = numpy_generator(seed).standard_normal(min(table.shape), np.float32)
     U, S, _ = svds(table, dim, v0=start, return_singular_vectors="u")
     return np.asarray(U * np.sqrt(S))[:, np.argsort(-S)]
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from course_utils.data import fetch, read_text
 from course_utils.embeddings.vectors import WordVectors, unit
+from course_utils.support.checks import InputError
 
 Analogy = tuple[str, ...]  # a is to b as c is to d
 Rating = tuple[str, str, float]
@@ -40,7 +41,7 @@ def load_analogies() -> dict[str, list[Analogy]]:
 def load_ratings(name: str) -> list[Rating]:
     """Pairs of words with people's mean rating: "wordsim353" or "simlex999"."""
     if name not in RATINGS:
-        raise ValueError(f"Unknown ratings {name!r}. Known: {', '.join(RATINGS)}.")
+        raise InputError(f"Unknown ratings {name!r}. Known: {', '.join(RATINGS)}.")
     lines = read_text(fetch("word-tests") / RATINGS[name]).lower().split("\n")
     rows = [line.split("\t") for line in lines if line and line[0] != "#"]
     return [(a, b, float(rating)) for a, b, rating in rows]
@@ -67,7 +68,7 @@ def score_analogies(
     every = [[id_of.get(word.upper(), -1) for word in four] for four in questions]
     known = np.array([four for four in every if -1 not in four])
     if not len(known):
-        raise ValueError("No question has all four of its words in the vocabulary.")
+        raise InputError("No question has all four of its words in the vocabulary.")
     variants = np.flatnonzero(stands_for != np.arange(len(table)))
     right = 0
     for batch in np.array_split(known, len(known) // 256 + 1):
@@ -83,22 +84,18 @@ def score_analogies(
 
 def score_similarity(vectors: WordVectors, ratings: str | Sequence[Rating]) -> Score:
     """Spearman's correlation between the cosines of pairs and people's ratings."""
+    from scipy.stats import spearmanr  # slow to import
+
     ratings = load_ratings(ratings) if isinstance(ratings, str) else ratings
     id_of = _ids_ignoring_case(vectors.words)
     every = [(id_of.get(a.upper()), id_of.get(b.upper()), r) for a, b, r in ratings]
     known = [(a, b, r) for a, b, r in every if a is not None and b is not None]
     if len(known) < 2:
-        raise ValueError("Fewer than two pairs have both words in the vocabulary.")
+        raise InputError("Fewer than two pairs have both words in the vocabulary.")
     first, second, rated = map(list, zip(*known, strict=True))
     cosines = (unit(vectors.table[first]) * unit(vectors.table[second])).sum(1)
-    correlation = np.corrcoef(ranks(cosines.tolist()), ranks(rated))[0, 1]
+    correlation = spearmanr(cosines, rated).statistic
     return Score(float(correlation), len(known), len(every) - len(known))
-
-
-def ranks(values: Sequence[float]) -> list[float]:
-    """Each value's place in sorted order, from 1. Equal values share their places."""
-    _, which, times = np.unique(values, return_inverse=True, return_counts=True)
-    return list((np.cumsum(times) - (times - 1) / 2)[which])
 
 
 def _ids_ignoring_case(words: Sequence[str]) -> dict[str, int]:

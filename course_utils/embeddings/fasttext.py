@@ -7,20 +7,28 @@ import numpy as np
 
 from course_utils.embeddings.fasttext_step_fast import learn_bags
 from course_utils.embeddings.sentences import Sentences, number_words
+from course_utils.embeddings.vector_files import Table
 from course_utils.embeddings.vectors import Vector, WordVectors
 from course_utils.embeddings.word2vec import (
     Schedule,
-    Table,
     check_finite,
     run_epoch,
     start_tables,
 )
 from course_utils.support.checks import check_counts
 from course_utils.support.progress import Progress, no_progress
+from course_utils.support.randomness import (
+    Seed,
+    as_number,
+)
 
 
 def character_ngrams(word: str, shortest: int = 3, longest: int = 6) -> list[str]:
-    """Every run of 3 to 6 characters, with < and > to mark the word's ends."""
+    """Every run of 3 to 6 characters, with < and > to mark the word's ends.
+
+    >>> character_ngrams("cat")
+    ['<ca', 'cat', 'at>', '<cat', 'cat>', '<cat>']
+    """
     marked = f"<{word}>"
     sizes = range(shortest, longest + 1)
     return [marked[i : i + n] for n in sizes for i in range(len(marked) - n + 1)]
@@ -64,7 +72,7 @@ def train_fasttext(
     *,
     buckets: int = 300_000,
     learning_rate: float = 0.05,
-    seed: int = 0,
+    seed: Seed = 0,
     threads: int | None = None,
     progress: Progress = no_progress,
 ) -> FastText:
@@ -77,7 +85,7 @@ def train_fasttext(
         subsample=subsample,
         noise_power=0.75,
         learning_rate=learning_rate,
-        seed=seed,
+        seed=as_number(seed),
         threads=threads,
     )
     text = number_words(sentences, min_count)
@@ -86,7 +94,7 @@ def train_fasttext(
         np.array([buckets + i, *ngram_rows(word, buckets)], np.int32)
         for i, word in enumerate(text.words)
     ]
-    inputs, outputs = start_tables(buckets + len(bags), len(bags), dim, seed)
+    inputs, outputs = start_tables(buckets + len(bags), len(bags), dim, schedule.seed)
     step = partial(
         learn_bags,
         starts=np.cumsum([0, *map(len, bags)]),

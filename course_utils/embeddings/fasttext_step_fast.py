@@ -11,9 +11,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.embeddings.rows_fast import Table, add_row, clear_row, copy_row
-from course_utils.embeddings.sampling import Lesson
+from course_utils.embeddings.rows_fast import add_row, clear_row, copy_row
+from course_utils.embeddings.sampling import Batch
 from course_utils.embeddings.sentences import Ids
+from course_utils.embeddings.vector_files import Table
 from course_utils.embeddings.word2vec_step_fast import (
     ONE,
     apply_errors,
@@ -27,12 +28,12 @@ Starts = NDArray[np.int64]
 
 
 def learn_bags(
-    lesson: Lesson, starts: Starts, members: Ids, inputs: Table, outputs: Table
+    batch: Batch, starts: Starts, members: Ids, inputs: Table, outputs: Table
 ) -> tuple[float, int]:
     """Word i is the mean of the rows `members[starts[i] : starts[i + 1]]` of inputs."""
-    if not len(lesson.ids):
+    if not len(batch.ids):
         return 0.0, 0
-    drawn = (lesson.ids, lesson.reach, lesson.noise, lesson.rates)
+    drawn = (batch.ids, batch.reach, batch.noise, batch.rates)
     return _compile(inputs.shape[1])(drawn, starts, members, inputs, outputs)
 
 
@@ -50,7 +51,7 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
         places = np.empty(2 * reach.max(), np.int32)
         rows = np.empty(noise.shape[1] + 1, np.int32)
         u = np.empty((len(rows), dim), np.float32)
-        pull = np.empty((1, len(rows)), np.float32)
+        deltas = np.empty((1, len(rows)), np.float32)
         v = np.empty((1, dim), np.float32)
         mean, step = np.empty_like(v), np.empty_like(v)
         loss, guesses = 0.0, 0
@@ -66,8 +67,8 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
             for other in places[:neighbours]:
                 m = gather_outputs(outputs, ids[other], noise[other], rows, u, dim)
                 copy_row(v, 0, mean, 0, dim)
-                loss += measure_errors(v, 1, u, m, rates[place], pull, dim)
-                apply_errors(v, 1, u, m, pull, outputs, rows, dim)
+                loss += measure_errors(v, 1, u, m, rates[place], deltas, dim)
+                apply_errors(v, 1, u, m, deltas, outputs, rows, dim)
                 add_row(step, 0, ONE, v, 0, dim)
             for row in bag:
                 add_row(inputs, row, ONE, step, 0, dim)

@@ -4,17 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from course_utils.embeddings.counting import count_neighbours
 from course_utils.embeddings.sentences import Ids, Sentences, number_words
+from course_utils.embeddings.vector_files import Table
 from course_utils.embeddings.vectors import WordVectors
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import training_threads
 from course_utils.support.jit import jit
 from course_utils.support.progress import Progress, no_progress
-
-Table = NDArray[np.float32]
+from course_utils.support.randomness import (
+    Seed,
+    numpy_generator,
+)
 
 
 def train_glove(
@@ -26,7 +28,7 @@ def train_glove(
     *,
     cap: float = 10,
     learning_rate: float = 0.15,
-    seed: int = 0,
+    seed: Seed = 0,
     threads: int | None = None,
     progress: Progress = no_progress,
 ) -> WordVectors:
@@ -38,19 +40,19 @@ def train_glove(
     threads = training_threads() if threads is None else threads
     check_counts(dim=dim, epochs=epochs, min_count=min_count, threads=threads)
     if not (cap > 0 and learning_rate > 0):
-        raise ValueError("cap and learning_rate must be above 0.")
+        raise InputError("cap and learning_rate must be above 0.")
     text = number_words(sentences, min_count)
     pairs = count_neighbours(text, window, fade=True).tocoo()
     if not pairs.nnz:
-        raise ValueError("No two words stand side by side. Use longer sentences.")
-    rng = np.random.default_rng(seed)
-    order = rng.permutation(pairs.nnz)
+        raise InputError("No two words stand side by side. Use longer sentences.")
+    generator = numpy_generator(seed)
+    order = generator.permutation(pairs.nnz)
     shares = [
         np.array_split(a[order], threads) for a in (pairs.row, pairs.col, pairs.data)
     ]
     del pairs, order
     # Inputs, then outputs. The last column of each holds the offsets.
-    tables = (rng.random((2, len(text.words), dim + 1), np.float32) - 0.5) / dim
+    tables = (generator.random((2, len(text.words), dim + 1), np.float32) - 0.5) / dim
     learn = partial(fit_counts, tables, np.ones_like(tables), cap, learning_rate)
     with ThreadPoolExecutor(threads) as pool:
         for epoch in range(1, epochs + 1):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import chain, repeat
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -9,10 +10,16 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.utils.data import DataLoader
 
+from course_utils.data.trained import in_place
 from course_utils.embeddings.windows import Windows
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import best_device
 from course_utils.support.progress import Progress, no_progress
+from course_utils.support.randomness import (
+    Seed,
+    as_number,
+)
+from course_utils.support.training import Ramps, seeded, torch_generator
 
 
 class NextTokenModel(nn.Module):
@@ -21,17 +28,22 @@ class NextTokenModel(nn.Module):
     def __init__(self, vocab_size: int, dim: int, *, tied: bool = False) -> None:
         super().__init__()
         self.table = nn.Embedding(vocab_size, dim)
-        self.body = nn.Sequential(nn.Linear(dim, 128), nn.ReLU(), nn.Linear(128, dim))
+        self.body = nn.Sequential(
+            nn.Linear(dim, 128),
+            nn.ReLU(),
+            nn.Linear(128, dim),
+        )
         self.output = nn.Linear(dim, vocab_size, bias=False)
         nn.init.normal_(self.table.weight, std=0.02)
         nn.init.normal_(self.output.weight, std=0.02)
-        if tied:
+        if tied:  # one table serves at both ends
             self.output.weight = self.table.weight
 
     def forward(self, ids: Tensor) -> Tensor:
-        """(batch, length) ids -> (batch, length, vocab_size) scores."""
-        scores: Tensor = self.output(self.body(self.table(ids)))
-        return scores
+        """For each of the ids (batch, length), a logit for every next token."""
+        x = self.table(ids)  # (batch, length, dim)
+        x = self.body(x)  # (batch, length, dim)
+        return self.output(x)  # (batch, length, vocab_size)
 
 
 @dataclass(frozen=True)
@@ -43,10 +55,19 @@ class History:
     tables: list[np.ndarray] = field(default_factory=list)
 
     def copy_table(self, model: NextTokenModel) -> None:
+        """Add the model's table, as it is now."""
         self.steps.append(len(self.losses))
         self.tables.append(model.table.weight.numpy(force=True).copy())
 
+    def _saved_form(self) -> dict[str, object]:
+        return vars(self) | {"tables": np.stack(self.tables)}
 
+    @classmethod
+    def _from_saved_form(cls, tables: np.ndarray, **rest: Any) -> Self:
+        return cls(tables=list(tables), **rest)
+
+
+@in_place
 def train_next_token(
     model: NextTokenModel,
     windows: Windows,
@@ -55,31 +76,34 @@ def train_next_token(
     batch_size: int = 32,
     learning_rate: float = 0.01,
     copies: int = 10,
-    seed: int = 0,
+    seed: Seed = 0,
     progress: Progress = no_progress,
 ) -> History:
     """Train `model` in place, with a learning rate that falls to zero."""
     check_counts(steps=steps, copies=copies)
     size = model.table.num_embeddings
     if not 0 <= windows.ids.min() <= windows.ids.max() < size:
-        raise ValueError(f"The model has rows only for the ids 0 to {size - 1}.")
+        raise InputError(f"The model has rows only for the ids 0 to {size - 1}.")
     device, history = best_device(), History()
     history.copy_table(model.to(device).train())
     optimiser = torch.optim.Adam(model.parameters(), learning_rate)
-    order = torch.Generator().manual_seed(seed)
-    loader = DataLoader(windows, batch_size, shuffle=True, generator=order)
+    scheduler, seed = Ramps(steps).scheduler(optimiser), as_number(seed)
+    loader = DataLoader(
+        windows, batch_size, shuffle=True, generator=torch_generator(seed)
+    )
     batches = chain.from_iterable(repeat(loader))  # round and round
-    for step in range(1, steps + 1):
-        inputs, targets = (part.to(device) for part in next(batches))
-        loss = _mean_loss(model, inputs, targets)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        optimiser.param_groups[0]["lr"] = learning_rate * (1 - step / steps)
-        history.losses.append(loss.item())
-        if step * copies % steps < copies:
-            history.copy_table(model)
-        progress(step, steps)
+    with seeded(seed, device):
+        for step in range(1, steps + 1):
+            inputs, targets = (part.to(device) for part in next(batches))
+            loss = _mean_loss(model, inputs, targets)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            scheduler.step()
+            history.losses.append(loss.item())
+            if step * copies % steps < copies:
+                history.copy_table(model)
+            progress(step, steps)
     model.cpu().eval()
     return history
 
@@ -96,8 +120,9 @@ def _mean_loss(model: NextTokenModel, inputs: Tensor, targets: Tensor) -> Tensor
 @torch.no_grad()
 def held_out_loss(model: nn.Module, windows: Windows) -> float:
     """The mean cross-entropy of the model's guesses, in nats."""
-    total = 0.0
-    for inputs, targets in DataLoader(windows, max(1, 512 // windows.length)):
-        scores = model(inputs).flatten(0, 1)
-        total += cross_entropy(scores, targets.flatten(), reduction="sum").item()
+    total, rows = 0.0, max(1, 512 // windows.length)
+    # With no generator of its own, a loader draws from the global one.
+    for inputs, targets in DataLoader(windows, rows, generator=torch_generator(0)):
+        logits = model(inputs).flatten(0, 1)
+        total += cross_entropy(logits, targets.flatten(), reduction="sum").item()
     return total / (len(windows) * windows.length)

@@ -14,11 +14,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
+from course_utils.embeddings.vector_files import Table
 from course_utils.support.jit import jit
-
-Table = NDArray[np.float32]
 
 # Without `_nrt=False`, counting references to the arrays costs more than the sums.
 kernel = jit(fastmath=True, error_model="numpy", _nrt=False, forceinline=True)

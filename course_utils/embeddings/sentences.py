@@ -14,7 +14,8 @@ import regex
 from numpy.typing import NDArray
 
 from course_utils.data.corpus import Selection, load_corpus
-from course_utils.support.checks import each_text
+from course_utils.support.checks import InputError, each_text
+from course_utils.support.sentence_ends import cut_sentences
 
 Ids = NDArray[np.int32]
 Sentences = Iterable[Iterable[str]]
@@ -22,17 +23,19 @@ Sentences = Iterable[Iterable[str]]
 BREAK = -1  # stands between two sentences in an array of ids
 BLOCK = 1 << 16
 
-# A single line end is not among these, since many files wrap their lines.
-_SENTENCE_END = regex.compile(r"[.!?][\"'”)]*\s|[。！？]|\n\s*\n")
 _WORD = regex.compile(r"[\p{L}\p{N}][^\W_]*(?:'[^\W_]+)*")
 
 
 def split_sentences(documents: str | Iterable[str]) -> list[list[str]]:
-    """Each sentence as a list of its words, in lower case and without punctuation."""
+    """Each sentence as a list of its words, in lower case and without punctuation.
+
+    >>> split_sentences("It's late. Go home!")
+    [["it's", 'late'], ['go', 'home']]
+    """
     sentences = []
     for document in each_text(documents):
         text = unicodedata.normalize("NFC", document.lower()).replace("’", "'")
-        for sentence in _SENTENCE_END.split(text):
+        for sentence in cut_sentences(text):
             if words := _WORD.findall(sentence):
                 sentences.append(list(map(intern, words)))  # one copy of each word
     return sentences
@@ -46,7 +49,7 @@ def load_sentences(
     Left in order, the last source would have the last word on every vector.
     """
     if isinstance(sources, str) and ("\n" in sources or len(sources) > 1_000):
-        raise ValueError("This looks like text, not a path. Use `split_sentences`.")
+        raise InputError("This looks like text, not a path. Use `split_sentences`.")
     sentences = split_sentences(load_corpus(sources))
     Random(0).shuffle(sentences)
     return sentences
@@ -66,6 +69,10 @@ def number_words(sentences: Sentences, min_count: int = 5) -> NumberedText:
 
     The sentences are read once and kept at four bytes a word, so they may be a
     generator over more text than would fit in memory as strings.
+
+    >>> text = number_words([["be", "to"], ["to"]], min_count=1)
+    >>> text.words, text.ids.tolist()
+    (['to', 'be'], [1, 0, -1, 0, -1])
     """
     first_met: defaultdict[str, int] = defaultdict(count(1).__next__)
     stream = array("i")
@@ -77,7 +84,7 @@ def number_words(sentences: Sentences, min_count: int = 5) -> NumberedText:
             )
         stream.fromlist([*map(first_met.__getitem__, sentence), 0])
     if not first_met:
-        raise ValueError("The corpus is empty: it has no words to learn from.")
+        raise InputError("The corpus is empty: it has no words to learn from.")
     if odd := [word for word in first_met if not isinstance(word, str)]:
         raise TypeError(f"Each word must be a str, but one is {odd[0]!r}.")
 
@@ -88,7 +95,7 @@ def number_words(sentences: Sentences, min_count: int = 5) -> NumberedText:
     order = np.argsort(-counts, kind="stable")
     order = order[counts[order] >= max(min_count, 1)]
     if not len(order):
-        raise ValueError(
+        raise InputError(
             f"No word occurs {min_count} times; the commonest occurs {counts.max()}. "
             "Use more text, or a lower min_count."
         )

@@ -12,24 +12,43 @@ import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.text import TextFileError, stream_text
+from course_utils.data.text import TextFileError, decode_blocks
 from course_utils.support.atomic import open_atomically
+from course_utils.support.checks import InputError, check_counts
+from course_utils.support.limits import MOST_UNBROKEN
 
 Table = NDArray[np.float32]
-Entry = tuple[str, str, Table]  # where it stands in the file, a word, its vector
+BadRows = Literal["refuse", "skip"]
+# Where it stands in the file, a word, and its vector or else what is wrong with it.
+Entry = tuple[str, str, Table | str]
 
 # Not str.split: a no-break space can be a word, or a part of one.
 _GAP = re.compile(r"[ \t]+")
 _HEADER = r"[ \t]*([0-9]+)[ \t]+([0-9]+)\s*"
+# The original program cuts a long word short, even inside a character. Such an end
+# must not make the whole file pass for Windows-1252, as the end of "café" should.
+_CUT_CHARACTER = re.compile(
+    rb"(?:[\xe0-\xf4][\x80-\xbf]{1,2}|[\xc2-\xc5]|(?<![A-Za-z])[\xc6-\xf4])(?=\s[-+.\d])"
+)
+_OTHER_FORMATS = {
+    rb"\x1f\x8b": "It is compressed with gzip. Unpack it first.",
+    rb"BZh\d1AY": "It is compressed with bzip2. Unpack it first.",
+    rb"\xfd7zXZ|\x28\xb5\x2f\xfd": "It is compressed. Unpack it first.",
+    rb"PK\x03\x04|(?s:.{257})ustar[\0 ]": "It is an archive. Unpack it first.",
+    rb"\xba\x16\x4f\x2f": "It is a whole fastText model. Take its .vec file instead.",
+    rb"\x80[\x02-\x05]": "It is a pickle. From gensim, use save_word2vec_format.",
+}
 
 
-class VectorFileError(ValueError):
+class VectorFileError(InputError):
     """A file of vectors is malformed. The message names the place and the fault."""
 
 
@@ -37,12 +56,12 @@ def write_vectors(
     path: str | os.PathLike[str], words: Sequence[str], table: Table, *, binary: bool
 ) -> None:
     if unfit := [word for word in words if not re.fullmatch(r"[^ \t\r\n\0]+", word)]:
-        raise ValueError(
+        raise InputError(
             f"Cannot save the word {unfit[0]!r}: in this format a word cannot be empty "
             "or hold a space, a tab or a line end. Join its parts with '_'."
         )
     if not np.isfinite(table).all():
-        raise ValueError("Cannot save vectors that hold NaN or infinity.")
+        raise InputError("Cannot save vectors that hold NaN or infinity.")
     with open_atomically(path) as file:
         file.write(f"{len(words)} {table.shape[1]}\n".encode())
         for word, row in zip(words, table, strict=True):
@@ -54,47 +73,72 @@ def write_vectors(
 
 
 def read_vectors(
-    path: str | os.PathLike[str], limit: int | None = None
+    path: str | os.PathLike[str], limit: int | None, bad_rows: BadRows
 ) -> tuple[list[str], Table]:
-    if limit is not None and limit < 1:
-        raise ValueError(f"limit must be at least 1, not {limit}.")
+    check_counts(limit=1 if limit is None else limit)
+    if bad_rows not in ("refuse", "skip"):
+        raise InputError(f"bad_rows must be 'refuse' or 'skip', not {bad_rows!r}.")
+    skipped: list[str] = []
     try:
         file = Path(path).expanduser()
         entries = _binary_entries(file) if _is_binary(file) else _text_entries(file)
-        return _collect(islice(entries, limit), os.fspath(path))
+        sound = _sound(entries, skipped if bad_rows == "skip" else None)
+        words, numbers, repeats = _collect(islice(sound, limit))
+        if not words:
+            raise VectorFileError(" ".join(["It holds no vectors.", *skipped[:1]]))
     except OSError as error:
         raise VectorFileError(f"Cannot read {path}: {error.strerror}.") from None
     except TextFileError as error:
         raise VectorFileError(str(error)) from None
     except VectorFileError as error:
         raise VectorFileError(f"Cannot load vectors from {path}. {error}") from None
+    for rows, fate in ((skipped, "Bad rows skipped"), (repeats, "Repeats left out")):
+        if rows:
+            warnings.warn(f"{path}: {rows[0]} {fate}: {len(rows):,}.", stacklevel=3)
+    return words, np.frombuffer(numbers, np.float32).reshape(len(words), -1)
 
 
-def _collect(entries: Iterable[Entry], name: str) -> tuple[list[str], Table]:
+def _sound(
+    entries: Iterable[Entry], skipped: list[str] | None
+) -> Iterator[tuple[str, str, Table]]:
+    """A bad row is refused, unless there is a list to note it in."""
+    for place, word, vector in entries:
+        if isinstance(vector, str):
+            fault = vector
+        elif re.search("[\udc80-\udcff]", word):
+            spelt = word.encode(errors="surrogateescape")[:40]
+            fault = f"has {spelt!r}, which is not UTF-8, or was cut inside a character."
+        elif not np.isfinite(vector).all():
+            fault = "holds NaN, or a number that is too large."
+        else:
+            yield place, word, vector
+            continue
+        if skipped is None:
+            advice = 'To leave such rows out, pass bad_rows="skip".'
+            raise VectorFileError(f"{place} {fault} {advice}")
+        skipped.append(f"{place} {fault}")
+
+
+def _collect(
+    entries: Iterable[tuple[str, str, Table]],
+) -> tuple[list[str], "array[float]", list[str]]:
     words: dict[str, None] = {}
     numbers, repeats = array("f"), []
     for place, word, vector in entries:
-        if not np.isfinite(vector).all():
-            raise VectorFileError(f"{place} holds NaN, or a number that is too large.")
         if word in words:
-            repeats.append(f"{place} repeats {word!r}")
-            continue
-        words[word] = None
-        numbers.frombytes(vector.tobytes())
-    if not words:
-        raise VectorFileError("It holds no vectors.")
-    if repeats:
-        others = f", and {len(repeats) - 1} more repeat" if repeats[1:] else ""
-        notice = f"{name}: {repeats[0]}{others}. A word's first vector was kept."
-        warnings.warn(notice, stacklevel=4)
-    return list(words), np.frombuffer(numbers, np.float32).reshape(len(words), -1)
+            repeats.append(f"{place} repeats {word!r}, whose first vector was kept.")
+        else:
+            words[word] = None
+            numbers.frombytes(vector.tobytes())
+    return list(words), numbers, repeats
 
 
 def _is_binary(path: Path) -> bool:
     """Whether a header is followed by bytes that written numbers could not be."""
     with path.open("rb") as file:
-        if path.suffix == ".gz" and file.peek(2).startswith(b"\x1f\x8b"):
-            raise VectorFileError("It is compressed with gzip. Unpack it first.")
+        for signature, advice in _OTHER_FORMATS.items():
+            if re.match(signature, file.peek()):
+                raise VectorFileError(advice)
         header = re.fullmatch(_HEADER.encode(), file.readline(100))
         start = file.read(1 << 16)
     if not header:
@@ -131,13 +175,8 @@ def _binary_entries(path: Path) -> Iterator[Entry]:
                 raise VectorFileError(
                     f"{place} is cut short, of the {count:,} that line 1 promises."
                 )
-            try:  # some writers end a vector with a line end, and some do not
-                word = data[at:space].lstrip(b"\n").decode()
-            except UnicodeDecodeError:
-                raise VectorFileError(
-                    f"{place} is not UTF-8. The file is damaged, or its vectors do "
-                    f"not have the {dim} dimensions that line 1 promises."
-                ) from None
+            # Some writers end a vector with a line end, and some do not.
+            word = data[at:space].lstrip(b"\n").decode(errors="surrogateescape")
             yield place, word, np.frombuffer(data[space + 1 : end], "<f4")
             at = end
         if data[at : at + 100].strip():
@@ -182,19 +221,15 @@ def _parse(place: str, line: str, dim: int, *, spaced_words: bool) -> Entry:
     if len(fields) <= dim or (
         surplus and (not spaced_words or _is_number(surplus[-1]))
     ):
-        raise VectorFileError(
-            f"{place} has {len(fields) - 1} values after {fields[0][:40]!r}, "
-            f"where {dim} are expected."
-        )
+        found = f"{len(fields) - 1} values after {fields[0][:40]!r}"
+        return place, "", f"has {found}, where {dim} are expected."
     try:
         with np.errstate(over="ignore"):
             vector = np.array(fields[-dim:], np.float32)
     except ValueError:
         bad = next(field for field in fields[-dim:] if not _is_number(field))
         advice = " Write decimals with a point." if "," in bad else ""
-        raise VectorFileError(
-            f"{place} has {bad[:40]!r} where a number should be.{advice}"
-        ) from None
+        return place, "", f"has {bad[:40]!r} where a number should be.{advice}"
     return place, " ".join(fields[:-dim]), vector
 
 
@@ -206,8 +241,11 @@ def _is_number(field: str) -> bool:
 
 
 def _lines(path: Path) -> Iterator[str]:
-    rest = ""
-    for block in stream_text(path):
-        *whole, rest = (rest + block).split("\n")
-        yield from (line.strip(" \t") for line in whole)
+    rest, tidy = "", partial(_CUT_CHARACTER.sub, b"")
+    with path.open("rb") as file:
+        for block in decode_blocks(file, str(path), "surrogateescape", tidy):
+            *whole, rest = (rest + block).split("\n")
+            yield from (line.strip(" \t") for line in whole)
+            if len(rest) > MOST_UNBROKEN:
+                raise VectorFileError(f"A line has over {MOST_UNBROKEN:,} characters.")
     yield rest.strip(" \t")

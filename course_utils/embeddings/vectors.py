@@ -3,12 +3,13 @@
 import difflib
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_utils.embeddings.vector_files import read_vectors, write_vectors
+from course_utils.embeddings.vector_files import BadRows, read_vectors, write_vectors
+from course_utils.support.checks import InputError
 
 Vector = NDArray[np.float32]
 
@@ -21,7 +22,11 @@ class UnknownWord(KeyError):
 
 
 def unit(vectors: ArrayLike) -> Vector:
-    """Each row scaled to length 1. A row of zeros stays as it is."""
+    """Each row scaled to length 1. A row of zeros stays as it is.
+
+    >>> unit([[0, 2], [0, 0]]).tolist()
+    [[0.0, 1.0], [0.0, 0.0]]
+    """
     rows = np.asarray(vectors, np.float32)
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
     return np.asarray(rows / np.where(lengths == 0, 1, lengths))
@@ -35,16 +40,22 @@ class WordVectors:
         self.table = np.asarray(table, np.float32)
         self.id_of = {word: i for i, word in enumerate(self.words)}
         if self.table.ndim != 2 or len(self.table) != len(self.words):
-            raise ValueError(
+            raise InputError(
                 f"{len(self.words)} words need a table with that many rows, not one "
                 f"of shape {self.table.shape}."
             )
         if len(self.id_of) < len(self.words):
             ((word, _),) = Counter(self.words).most_common(1)
-            raise ValueError(f"{word!r} is listed more than once.")
+            raise InputError(f"{word!r} is listed more than once.")
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self.words)
 
     def __contains__(self, word: object) -> bool:
         return word in self.id_of
@@ -70,13 +81,13 @@ class WordVectors:
     ) -> dict[str, float]:
         """The k words closest to a vector, or to another word, with their cosines."""
         if k < 0:
-            raise ValueError(f"k must be 0 or more, not {k}.")
+            raise InputError(f"k must be 0 or more, not {k}.")
         skip = {leave_out} if isinstance(leave_out, str) else set(leave_out)
         if isinstance(query, str):
             skip, query = skip | {query}, self[query]
         if np.shape(query) != self.table.shape[1:]:
             dim = self.table.shape[1]
-            raise ValueError(f"The query must be one word, or {dim} numbers.")
+            raise InputError(f"The query must be one word, or {dim} numbers.")
         lengths = np.sqrt(np.einsum("ij,ij->i", self.table, self.table))
         cosines = self.table @ unit(query) / np.where(lengths == 0, 1, lengths)
         best = np.argsort(-cosines, kind="stable")[: k + len(skip)]
@@ -94,9 +105,18 @@ class WordVectors:
         """Write the word2vec text format, or its binary one. gensim reads both."""
         write_vectors(path, self.words, self.table, binary=binary)
 
+    def _saved_form(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "id_of"}
+
 
 def load_vectors(
-    path: str | os.PathLike[str], *, limit: int | None = None
+    path: str | os.PathLike[str],
+    *,
+    limit: int | None = None,
+    bad_rows: BadRows = "refuse",
 ) -> WordVectors:
-    """Read a word2vec file, text or binary, or a GloVe one; at most `limit` words."""
-    return WordVectors(*read_vectors(path, limit))
+    """Read a word2vec file, text or binary, or a GloVe one; at most `limit` words.
+
+    With `bad_rows="skip"`, a row that cannot be read is left out, with a warning.
+    """
+    return WordVectors(*read_vectors(path, limit, bad_rows))

@@ -8,28 +8,32 @@ import torch
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 
 
 class Windows(Dataset[tuple[Tensor, Tensor]]):
     """Each item is `length` ids, and as their targets the same ids one step on.
 
-    Both are views of the one tensor `ids`, so a window takes no memory of its own.
+    >>> Windows([10, 11, 12, 13, 14], length=2)[1]
+    (tensor([12, 13]), tensor([13, 14]))
     """
 
     def __init__(
         self, ids: Sequence[int] | Tensor, length: int, stride: int | None = None
     ) -> None:
-        self.length, self.stride = length, length if stride is None else stride
-        self.ids = _checked(ids, self.length, self.stride)
+        self.length = length
+        self.stride = length if stride is None else stride  # from start to start
+        self.ids = _checked(ids, self.length, self.stride)  # (tokens,)
 
     def __len__(self) -> int:
-        return (len(self.ids) - self.length - 1) // self.stride + 1
+        last_start = len(self.ids) - self.length - 1  # leaves room for a target
+        return last_start // self.stride + 1
 
     def __getitem__(self, index: int) -> tuple[Tensor, Tensor]:
         start = _counted_from_zero(index, len(self)) * self.stride
-        window = self.ids[start : start + self.length + 1]
-        return window[:-1], window[1:]
+        window = self.ids[start : start + self.length + 1]  # a view, not a copy
+        inputs, targets = window[:-1], window[1:]  # each (length,)
+        return inputs, targets
 
 
 def _checked(ids: Sequence[int] | Tensor, length: int, stride: int) -> Tensor:
@@ -42,7 +46,7 @@ def _checked(ids: Sequence[int] | Tensor, length: int, stride: int) -> Tensor:
     if ids.ndim != 1 or ids.is_floating_point():
         raise TypeError(f"Expected one flat row of whole-number ids, not {ids.shape}.")
     if len(ids) <= length:
-        raise ValueError(
+        raise InputError(
             f"The text is too short: a window of {length} needs {length + 1} tokens, "
             f"counting its last target, and there are {len(ids)}."
         )

@@ -1,4 +1,4 @@
-"""Training Word2Vec: number the words, start two tables, and deal out the lessons."""
+"""Training Word2Vec: number the words, start two tables, and deal out the batches."""
 
 import math
 import warnings
@@ -6,30 +6,33 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from course_utils.embeddings.sampling import (
-    Lesson,
-    draw_lesson,
+    Batch,
+    draw_batch,
     keep_chances,
     noise_chances,
 )
 from course_utils.embeddings.sentences import NumberedText, Sentences, number_words
+from course_utils.embeddings.vector_files import Table
 from course_utils.embeddings.vectors import WordVectors
 from course_utils.embeddings.word2vec_step import learn_plain
 from course_utils.embeddings.word2vec_step_fast import learn_fast
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import training_threads
 from course_utils.support.progress import Progress, no_progress
+from course_utils.support.randomness import (
+    Seed,
+    as_number,
+)
 
-Table = NDArray[np.float32]
-Learn = Callable[[Lesson], tuple[float, int]]  # -> summed loss, number of guesses
+Learn = Callable[[Batch], tuple[float, int]]  # -> summed loss, number of guesses
 
 TRAINERS = {"fast": learn_fast, "plain": learn_plain}
-LESSON_SIZE = 1 << 16  # words; drawing a lesson also takes a pass over the vocabulary
+BATCH_SIZE = 1 << 16  # words; drawing a batch also takes a pass over the vocabulary
 
 
 class Word2Vec(WordVectors):
@@ -39,17 +42,26 @@ class Word2Vec(WordVectors):
         super().__init__(text.words, inputs)
         self.outputs = outputs  # (words, dim)
         self.counts = text.counts  # of each word in the corpus
-        self.losses: list[float] = []  # the mean loss of each lesson, in order
+        self.losses: list[float] = []  # the mean loss of each batch, in order
         self.guesses = 0  # in all of training, each among a true word and its noise
         self.watched: list[dict[str, list[str]]] = []  # at the start, then each epoch
 
     def look_at(self, words: Iterable[str]) -> None:
+        """Add these words' present neighbours to `watched`."""
         self.watched.append({word: list(self.nearest(word)) for word in words})
+
+    @classmethod
+    def _from_saved_form(cls, words: list[str], table: Table, **rest: Any) -> Self:
+        text = NumberedText(words, rest["counts"], ids=np.empty(0, np.int32))
+        vectors = cls(text, table, rest["outputs"])
+        vectors.losses, vectors.guesses = rest["losses"], rest["guesses"]
+        vectors.watched = rest["watched"]
+        return vectors
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """How a text is turned into lessons, and how many threads take them."""
+    """How a text is turned into batches, and how many threads take them."""
 
     window: int
     negatives: int
@@ -64,9 +76,9 @@ class Schedule:
         check_counts(window=self.window, negatives=self.negatives, epochs=self.epochs)
         check_counts(threads=1 if self.threads is None else self.threads)
         if not 0 <= self.subsample < 1:
-            raise ValueError(f"subsample must be in [0, 1), not {self.subsample}.")
+            raise InputError(f"subsample must be in [0, 1), not {self.subsample}.")
         if not 0 < self.learning_rate < math.inf:
-            raise ValueError(f"learning_rate must be above 0: {self.learning_rate}.")
+            raise InputError(f"learning_rate must be above 0: {self.learning_rate}.")
 
 
 def train_word2vec(
@@ -81,7 +93,7 @@ def train_word2vec(
     cbow: bool = False,
     noise_power: float = 0.75,
     learning_rate: float | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     threads: int | None = None,
     trainer: Literal["fast", "plain"] = "fast",
     watch: Sequence[str] = (),
@@ -103,13 +115,13 @@ def train_word2vec(
         subsample=subsample,
         noise_power=noise_power,
         learning_rate=learning_rate,
-        seed=seed,
+        seed=as_number(seed),
         threads=threads,
     )
     if trainer not in TRAINERS:
-        raise ValueError(f"trainer must be 'fast' or 'plain', not {trainer!r}.")
+        raise InputError(f"trainer must be 'fast' or 'plain', not {trainer!r}.")
     text = number_words(sentences, min_count)
-    inputs, outputs = start_tables(len(text.words), len(text.words), dim, seed)
+    inputs, outputs = start_tables(len(text.words), len(text.words), dim, schedule.seed)
     vectors = Word2Vec(text, inputs, outputs)
     vectors.look_at(watch)
     step = partial(TRAINERS[trainer], inputs=inputs, outputs=outputs, cbow=cbow)
@@ -134,27 +146,27 @@ def start_tables(inputs: int, outputs: int, dim: int, seed: int) -> tuple[Table,
 def run_epoch(
     text: NumberedText, learn: Learn, schedule: Schedule, epoch: int, progress: Progress
 ) -> list[tuple[float, int]]:
-    """One pass over the text, and the summed loss and the guesses of each lesson.
+    """One pass over the text, and the summed loss and the guesses of each batch.
 
     The learning rate falls to zero over all the passes.
     """
     keep = keep_chances(text.counts, schedule.subsample)
     noise = noise_chances(text.counts, schedule.noise_power)
-    count = math.ceil(len(text.ids) / max(LESSON_SIZE, len(text.words)))
+    count = math.ceil(len(text.ids) / max(BATCH_SIZE, len(text.words)))
     stretches, total = np.array_split(text.ids, count), count * schedule.epochs
 
     def take(number: int) -> tuple[float, int]:
         rate = schedule.learning_rate
-        lesson = draw_lesson(
+        batch = draw_batch(
             stretches[number % count],
             keep,
             noise,
             window=schedule.window,
             negatives=schedule.negatives,
             rates=(rate * (1 - number / total), rate * (1 - (number + 1) / total)),
-            rng=np.random.default_rng([schedule.seed, number + 1]),
+            generator=np.random.default_rng([schedule.seed, number + 1]),
         )
-        return learn(lesson)
+        return learn(batch)
 
     losses = []
     numbers = range(epoch * count, (epoch + 1) * count)
@@ -168,7 +180,7 @@ def run_epoch(
     finally:
         pool.shutdown(cancel_futures=True)  # so that the stop button works at once
     if not losses:
-        raise ValueError(
+        raise InputError(
             "No two words were left side by side to learn from. Use more text or "
             "longer sentences, a lower min_count, or subsample=0."
         )
@@ -183,7 +195,7 @@ def run_epoch(
 
 def check_finite(table: Table, learning_rate: float) -> None:
     if not max(table.max(), -table.min()) < 1e6:
-        raise ValueError(
+        raise InputError(
             f"Training blew up: the learning rate, {learning_rate}, is too high here."
         )
 

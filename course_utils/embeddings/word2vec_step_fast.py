@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from course_utils.embeddings.rows_fast import (
-    Table,
     add_row,
     clear_row,
     copy_row,
@@ -22,13 +21,14 @@ from course_utils.embeddings.rows_fast import (
     kernel,
     prefetch_row,
 )
-from course_utils.embeddings.sampling import Lesson
+from course_utils.embeddings.sampling import Batch
 from course_utils.embeddings.sentences import BREAK, Ids
+from course_utils.embeddings.vector_files import Table
 from course_utils.support.jit import jit
 
 ONE = np.float32(1)
 AHEAD = 6  # the next word to come into a window of the usual reach
-SURE = np.float32(40)  # a larger score could overflow exp, and changes no step
+MOST_LOGIT = np.float32(40)  # a larger one could overflow exp, and changes no step
 
 
 @kernel
@@ -64,18 +64,18 @@ def gather_outputs(
 
 @kernel
 def measure_errors(
-    v: Table, n: int, u: Table, m: int, rate: Any, pull: Table, dim: int
+    v: Table, n: int, u: Table, m: int, rate: Any, deltas: Table, dim: int
 ) -> float:
-    """Set pull[i, j] to -rate times the error of v[i] on u[j]. Returns the loss."""
+    """Set deltas[i, j] to -rate times the error of v[i] on u[j]. Returns the loss."""
     for i in range(n):
         for j in range(m):
-            pull[i, j] = min(max(dot_rows(v, i, u, j, dim), -SURE), SURE)
+            deltas[i, j] = min(max(dot_rows(v, i, u, j, dim), -MOST_LOGIT), MOST_LOGIT)
     loss, product = 0.0, 1.0
     for i in range(n):
         for j in range(m):
             sign = -ONE if j else ONE
-            right = ONE / (ONE + np.exp(-sign * pull[i, j]))
-            pull[i, j] = sign * rate * (ONE - right)
+            right = ONE / (ONE + np.exp(-sign * deltas[i, j]))
+            deltas[i, j] = sign * rate * (ONE - right)
             product *= right  # one logarithm then serves for many guesses
             if product < 1e-200:
                 loss, product = loss - math.log(product), 1.0
@@ -84,16 +84,23 @@ def measure_errors(
 
 @kernel
 def apply_errors(
-    v: Table, n: int, u: Table, m: int, pull: Table, outputs: Table, rows: Ids, dim: int
+    v: Table,
+    n: int,
+    u: Table,
+    m: int,
+    deltas: Table,
+    outputs: Table,
+    rows: Ids,
+    dim: int,
 ) -> None:
     """Move the outputs, and replace each v[i] by the step that it should take."""
     for j in range(m):
         for i in range(n):
-            add_row(outputs, rows[j], pull[i, j], v, i, dim)
+            add_row(outputs, rows[j], deltas[i, j], v, i, dim)
     for i in range(n):
         clear_row(v, i, dim)
         for j in range(m):
-            add_row(v, i, pull[i, j], u, j, dim)
+            add_row(v, i, deltas[i, j], u, j, dim)
 
 
 @cache
@@ -114,7 +121,7 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
         found, rows = np.empty(most, np.int32), np.empty(candidates, np.int32)
         v = np.empty((most, dim), np.float32)
         u = np.empty((candidates, dim), np.float32)
-        pull = np.empty((most, candidates), np.float32)
+        deltas = np.empty((most, candidates), np.float32)
         loss, guesses = 0.0, 0
         for place in range(len(ids)):
             if place + AHEAD < len(ids):  # the rows that the next windows will need
@@ -135,9 +142,9 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
                 for i in range(neighbours):
                     copy_row(v, i, inputs, ids[found[i]], dim)
             m = gather_outputs(outputs, ids[place], noise[place], rows, u, dim)
-            loss += measure_errors(v, n, u, m, rates[place], pull, dim)
+            loss += measure_errors(v, n, u, m, rates[place], deltas, dim)
             guesses += n
-            apply_errors(v, n, u, m, pull, outputs, rows, dim)
+            apply_errors(v, n, u, m, deltas, outputs, rows, dim)
             for i in range(neighbours):
                 add_row(inputs, ids[found[i]], share, v, 0 if cbow else i, dim)
         return loss, guesses
@@ -146,11 +153,11 @@ def _compile(dim: int) -> Callable[..., tuple[float, int]]:
 
 
 def learn_fast(
-    lesson: Lesson, inputs: Table, outputs: Table, cbow: bool
+    batch: Batch, inputs: Table, outputs: Table, cbow: bool
 ) -> tuple[float, int]:
     """Update both tables in place. Returns the loss and the number of guesses."""
-    if not len(lesson.ids):
+    if not len(batch.ids):
         return 0.0, 0
     return _compile(inputs.shape[1])(
-        lesson.ids, lesson.reach, lesson.noise, lesson.rates, inputs, outputs, cbow
+        batch.ids, batch.reach, batch.noise, batch.rates, inputs, outputs, cbow
     )

@@ -10,13 +10,14 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_utils.support.atomic import write_atomically
+from course_utils.support.checks import InputError
 
 
 def outdated(folder: Path) -> dict[Path, str]:
     """The student notebooks that differ from their masters, with their due content."""
     masters = sorted(folder.glob("solutions/*.ipynb"))
     if not masters:
-        raise ValueError(
+        raise InputError(
             f"There are no notebooks in {folder / 'solutions'}. Run this in the "
             "course's repository, or name the folder that holds solutions/."
         )
@@ -32,7 +33,7 @@ def publish(folder: Path, *, force: bool = False) -> list[Path]:
     """Write the outdated student notebooks, unless that would undo someone's work."""
     stale = outdated(folder)
     if not force and (edited := [str(path) for path in stale if _was_edited(path)]):
-        raise ValueError(
+        raise InputError(
             f"{', '.join(edited)} has been edited since it was generated, so nothing "
             "was written. Move that work elsewhere, or pass --force to discard it."
         )
@@ -73,6 +74,11 @@ def _fingerprint(notebook: NotebookNode) -> str:
 def _read(path: Path) -> NotebookNode:
     try:
         notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), 4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise ValueError(f"{path} is not a notebook: {error}") from None
+    except (
+        ValueError,
+        AttributeError,
+        RecursionError,
+        nbformat.ValidationError,
+    ) as error:
+        raise InputError(f"{path} is not a notebook: {error}") from None
     return notebook

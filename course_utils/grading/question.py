@@ -31,6 +31,7 @@ class Fault:
     others: tuple[Mistake, ...] = ()  # that would give this output too
 
     def candidates(self) -> dict[str, Mistake]:
+        """Every mistake that fits, by its name."""
         return {m.name: m for m in (self.mistake, *self.others) if m}
 
 
@@ -75,6 +76,7 @@ class Exercise:
     questions: tuple[Question, ...]
 
     def question(self, question_id: str) -> Question:
+        """The question with this id."""
         for question in self.questions:
             if question.id == question_id:
                 return question

@@ -42,6 +42,7 @@ class Verdict:
 
     @property
     def score(self) -> float:
+        """All of the question's points, or none."""
         return self.question.points if self.status == "correct" else 0
 
     def __str__(self) -> str:

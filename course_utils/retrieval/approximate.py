@@ -1,6 +1,5 @@
 """Two ways to search more vectors: look at fewer of them, or make each one smaller."""
 
-import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
@@ -15,12 +14,13 @@ from course_utils.retrieval.exact import (
     join,
     keep_best,
 )
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
+from course_utils.support.randomness import Seed, numpy_generator
 
 
-def k_means(vectors: Tensor, count: int, rounds: int = 10, seed: int = 0) -> Tensor:
+def k_means(vectors: Tensor, count: int, rounds: int = 10, seed: Seed = 0) -> Tensor:
     """`count` unit centres, each the mean direction of the vectors nearest to it."""
-    start = np.random.default_rng(seed).choice(len(vectors), count, replace=False)
+    start = numpy_generator(seed).choice(len(vectors), count, replace=False)
     centres = normalize(vectors[start])
     for _ in range(rounds):
         sums = torch.zeros_like(centres).index_add(
@@ -38,11 +38,11 @@ def _owners(vectors: Tensor, centres: Tensor) -> Tensor:
 class IVFIndex:
     """An inverted file: each vector is kept in the list of its nearest centre."""
 
-    def __init__(self, vectors: ArrayLike, lists: int = 256, seed: int = 0) -> None:
+    def __init__(self, vectors: ArrayLike, lists: int = 256, seed: Seed = 0) -> None:
         table = as_table(vectors)
         check_counts(lists=lists)
         if lists > len(table):
-            raise ValueError(f"{len(table):,} vectors cannot fill {lists:,} lists.")
+            raise InputError(f"{len(table):,} vectors cannot fill {lists:,} lists.")
         self.centres = k_means(table, lists, seed=seed)
         owners = _owners(table, self.centres)
         self.ids = _group(owners, lists)
@@ -88,7 +88,7 @@ class QuantisedIndex:
 
     def __init__(self, vectors: ArrayLike, bits: int = 8) -> None:
         if bits not in (1, 2, 4, 8):
-            raise ValueError(f"bits must be 1, 2, 4 or 8, not {bits!r}.")
+            raise InputError(f"bits must be 1, 2, 4 or 8, not {bits!r}.")
         table, self.top = as_table(vectors), 2**bits - 1
         self.low = table.amin(0)
         self.step = (table.amax(0) - self.low).clamp(min=1e-30) / self.top

@@ -10,13 +10,17 @@ import torch
 from scipy import sparse
 
 from course_utils.retrieval.exact import Hits, best_of, join
-from course_utils.support.checks import check_text, each_text
+from course_utils.support.checks import InputError, check_text, each_text
 
 WORD = regex.compile(r"\w+")
 
 
 def terms(text: str) -> list[str]:
-    """The words of a text, in lower case and without punctuation."""
+    """The words of a text, in lower case and without punctuation.
+
+    >>> terms("Tides, today!")
+    ['tides', 'today']
+    """
     return WORD.findall(check_text(text).lower())
 
 
@@ -27,14 +31,23 @@ def bm25_score(
     k1: float = 1.5,
     b: float = 0.75,
 ) -> float:
-    """The score of one passage among `passages`. Each is a list of its words."""
-    length = len(passage) * len(passages) / sum(map(len, passages))  # 1 is average
+    """The score of one passage among `passages`. Each is a list of its words.
+
+    >>> passages = [["low", "tide"], ["high", "tide"]]
+    >>> [round(bm25_score(["low", "tide"], p, passages), 2) for p in passages]
+    [0.35, 0.07]
+    """
+    N = len(passages)
+    average_length = sum(len(other) for other in passages) / N
+    length = len(passage) / average_length
     score = 0.0
     for word in query:
-        n = sum(word in other for other in passages)
-        idf = math.log(1 + (len(passages) - n + 0.5) / (n + 0.5))
-        if f := passage.count(word):
-            score += idf * f / (f + k1 * (1 - b + b * length))
+        f = passage.count(word)  # its term frequency
+        if f == 0:
+            continue
+        n = sum(word in other for other in passages)  # its document frequency
+        idf = math.log(1 + (N - n + 0.5) / (n + 0.5))
+        score += idf * f / (f + k1 * (1 - b + b * length))
     return score
 
 
@@ -47,10 +60,10 @@ class BM25:
 
     def __init__(self, passages: Iterable[str], k1: float = 1.5, b: float = 0.75):
         if not (k1 >= 0 and 0 <= b <= 1):
-            raise ValueError(f"Need k1 >= 0 and b from 0 to 1, not {k1} and {b}.")
+            raise InputError(f"Need k1 >= 0 and b from 0 to 1, not {k1} and {b}.")
         counts = [Counter(terms(text)) for text in each_text(passages)]
         if not any(counts):
-            raise ValueError("The passages have no words to index.")
+            raise InputError("The passages have no words to index.")
         self.id_of: dict[str, int] = {}
         rows = [self.id_of.setdefault(w, len(self.id_of)) for c in counts for w in c]
         columns = np.repeat(np.arange(len(counts)), [len(c) for c in counts])
@@ -64,7 +77,7 @@ class BM25:
         )
 
     def scores(self, queries: str | Iterable[str]) -> np.ndarray:
-        """(queries, passages)"""
+        """(queries, passages): every passage's score for each query."""
         ids = [
             [self.id_of[word] for word in terms(text) if word in self.id_of]
             for text in each_text(queries)
@@ -79,7 +92,7 @@ class BM25:
     def search(self, queries: str | Iterable[str], k: int = 10) -> Hits:
         """The best k for each query. A passage that shares no word is not a hit."""
         if not (texts := list(each_text(queries))):
-            raise ValueError("There is no query to search for.")
+            raise InputError("There is no query to search for.")
         hits = join(
             best_of([torch.from_numpy(self.scores(texts[start : start + 256]))], k)
             for start in range(0, len(texts), 256)

@@ -1,21 +1,23 @@
 """Cutting a long text into passages that a model can read whole."""
 
-import re
 from collections.abc import Iterator
 
+import regex
+
 from course_utils.support.checks import check_counts
+from course_utils.support.sentence_ends import SENTENCE_END
 from course_utils.tokenization.base import Tokenizer
 
 Span = tuple[int, int]  # text[start:stop]
 
 # Where to cut, from the best place to the worst.
 CUTS = [
-    re.compile(r"\n\s*\n"),  # between paragraphs
-    re.compile(r"[.!?][\"'”)]*\s+|[。！？]"),  # between sentences
-    re.compile(r"\n"),
-    re.compile(r"\s+"),
-    re.compile(r"(?s).{1,64}"),
-    re.compile(r"(?s)."),
+    regex.compile(r"\n\s*\n"),  # between paragraphs
+    SENTENCE_END,
+    regex.compile(r"\n"),
+    regex.compile(r"\s+"),
+    regex.compile(r"(?s).{1,64}"),
+    regex.compile(r"(?s)."),
 ]
 LONGEST = 40  # characters for each token allowed; a huge word is one [UNK] to BERT
 

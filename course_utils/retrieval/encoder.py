@@ -10,14 +10,17 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import normalize
 
-from course_utils.retrieval.pooling import Pooling, batches, pool
+from course_utils.retrieval.pooling import Pooling, pool
 from course_utils.retrieval.settings import read_settings
+from course_utils.support.batches import batches_by_length
 from course_utils.support.checks import each_text
 from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Transformer, frame, load_model, pad
-from course_utils.transformer.checkpoints.loading import Name
+from course_utils.transformer.checkpoints.finding import Name
+from course_utils.transformer.model.inputs import check_length
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+BATCH_TOKENS = 1_024  # a small batch stays in the processor's cache
 
 
 class SentenceEncoder:
@@ -71,8 +74,11 @@ def embed(
 ) -> NDArray[np.float32]:
     """(layers, texts, width): a unit vector for each row of ids, at each layer."""
     vectors = torch.empty(len(layers), len(rows), body.config.width)
-    device, done, total = body.tokens.weight.device, 0, sum(map(len, rows))
-    for batch in batches([len(row) for row in rows]):
+    device, done, lengths = body.tokens.weight.device, 0, [len(row) for row in rows]
+    check_length(body.config, max(lengths, default=0))
+    total = sum(lengths)
+    # The longest go first, so that the memory which they took serves for the rest.
+    for batch in reversed(batches_by_length(lengths, tokens=BATCH_TOKENS)):
         ids, mask = (part.to(device) for part in pad([rows[n] for n in batch]))
         states = body.hidden_states(ids, mask)
         for place, layer in enumerate(layers):

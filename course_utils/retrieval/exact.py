@@ -8,7 +8,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 
 BLOCK = 2_048  # rows scored at once: few enough for the scores to stay in the cache
 QUERIES = 1_024
@@ -61,22 +61,26 @@ def join(parts: Iterable[Hits]) -> Hits:
 def as_table(vectors: ArrayLike, width: int | None = None) -> Tensor:
     rows = np.require(np.asarray(vectors, np.float32), requirements=["C", "W"])
     if rows.ndim != 2 or not rows.size:
-        raise ValueError(
+        raise InputError(
             f"Expected a row for each vector, not the shape {rows.shape}. For one "
             "vector, put it in a list."
         )
     if width not in (None, rows.shape[1]):
-        raise ValueError(
+        raise InputError(
             f"The queries have {rows.shape[1]} dimensions and the index has {width}. "
             "Both must come from the same model."
         )
     if not np.isfinite(rows).all():
-        raise ValueError("A vector holds nan or infinity.")
+        raise InputError("A vector holds nan or infinity.")
     return torch.from_numpy(rows)
 
 
 def near_duplicates(vectors: ArrayLike, least: float) -> list[tuple[float, int, int]]:
-    """Each (cosine, i, j) of unit vectors, i < j, that reaches `least`, best first."""
+    """Each (cosine, i, j) of unit vectors, i < j, that reaches `least`, best first.
+
+    >>> near_duplicates([[1, 0], [0, 1], [1, 0]], least=0.9)
+    [(1.0, 0, 2)]
+    """
     table, pairs = as_table(vectors), []
     for start in range(0, len(table), QUERIES):
         scores = table[start : start + QUERIES] @ table.T

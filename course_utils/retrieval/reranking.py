@@ -6,16 +6,21 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import torch
 
+from course_utils.retrieval.encoder import BATCH_TOKENS
 from course_utils.retrieval.metrics import Ranking
-from course_utils.retrieval.pooling import batches
 from course_utils.retrieval.settings import read_settings
+from course_utils.support.batches import batches_by_length
 from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer import Classifier, Example, frame, load_head, run_head
-from course_utils.transformer.checkpoints.loading import ModelError, Name
+from course_utils.transformer.checkpoints.finding import ModelError, Name
 
 
 def fuse(rankings: Iterable[Ranking], c: float = 60) -> list[int]:
-    """Reciprocal rank fusion: each list gives a passage 1 / (c + its rank there)."""
+    """Reciprocal rank fusion: each list gives a passage 1 / (c + its rank there).
+
+    >>> fuse([[7, 8, 9], [9, 7]])
+    [7, 9, 8]
+    """
     votes: defaultdict[int, float] = defaultdict(float)
     for ranking in rankings:
         for rank, passage in enumerate(ranking, start=1):
@@ -41,7 +46,8 @@ class CrossEncoder:
         """Higher for a better answer. If a pair is too long, the longer text is cut."""
         examples = [self._frame(*pair) for pair in pairs]
         scores, done = np.empty(len(pairs), np.float32), 0
-        for batch in batches([len(example.ids) for example in examples]):
+        lengths = [len(example.ids) for example in examples]
+        for batch in reversed(batches_by_length(lengths, tokens=BATCH_TOKENS)):
             scores[batch] = run_head(self.model, [examples[n] for n in batch])[:, 0]
             progress(done := done + len(batch), len(pairs))
         return scores
@@ -52,5 +58,8 @@ class CrossEncoder:
             self.tokenizer.encode(text, allowed_special=special)
             for text in (query, passage)
         )
-        a = a[: max(room - len(b), (room + (len(a) > len(b))) // 2)]
-        return Example(*frame(self.tokenizer, a, b[: room - len(a)]))
+        # Each text may have half of the room, and whatever the other leaves unused.
+        half = (room + 1) // 2 if len(a) > len(b) else room // 2
+        a = a[: max(half, room - len(b))]
+        b = b[: room - len(a)]
+        return Example(*frame(self.tokenizer, a, b))

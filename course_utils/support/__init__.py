@@ -1,3 +1,3 @@
-"""Helpers that the other subpackages share. None of them is public."""
+"""Helpers that the other subpackages share, and that no chapter teaches."""
 
 __all__: list[str] = []

@@ -8,10 +8,26 @@ from typing import TypeVar
 Token = TypeVar("Token")
 
 
-def check_counts(**settings: object) -> None:
+class InputError(ValueError):
+    """What a user gave cannot be used, and the message says why.
+
+    A command prints the message alone. Any other error is a fault of ours, and keeps
+    its traceback.
+    """
+
+
+def check_counts(least: int = 1, /, **settings: object) -> None:
     for name, value in settings.items():
-        if not isinstance(value, Integral) or int(value) < 1:
-            raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
+        if not isinstance(value, Integral) or int(value) < least:
+            raise InputError(
+                f"{name} must be a whole number from {least} up, not {value!r}."
+            )
+
+
+def check_chances(**settings: float) -> None:
+    for name, value in settings.items():
+        if not 0 <= value <= 1:
+            raise InputError(f"{name} is a probability, from 0 to 1, not {value}.")
 
 
 def check_text(text: object) -> str:
@@ -32,7 +48,7 @@ def look_up(ids: Iterable[int], tokens: Mapping[int, Token]) -> list[Token]:
     except KeyError as error:
         (unknown,) = error.args
         gaps = "" if len(tokens) > max(tokens) else ", with some left unused"
-        raise ValueError(
+        raise InputError(
             f"Id {unknown} is not in the vocabulary, whose ids run from "
             f"{min(tokens)} to {max(tokens)}{gaps}."
         ) from None

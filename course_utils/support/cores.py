@@ -1,4 +1,4 @@
-"""How many threads to start.
+"""Fitting the numerical libraries to the processor.
 
 A container, such as Binder's, shows all of its host's cores, but has a quota of time
 that may be worth only one. A thread for each core then spends that time on waiting.
@@ -31,3 +31,11 @@ def fit_threads() -> None:
     threadpool_limits(cores)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(cores)
+
+
+def keep_no_kernels() -> None:
+    """On a CPU, torch keeps compiled code for each shape of batch that it meets.
+
+    With texts of many lengths, that pins down hundreds of MB and saves no time.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")

@@ -6,6 +6,8 @@ from typing import Protocol
 
 
 class Tokenizer(Protocol):
+    """What ByteBPE, WordPiece and Unigram have in common."""
+
     vocab_size: int
 
     def encode(self, text: str, *, allowed_special: Iterable[str] = ()) -> list[int]:

@@ -1,18 +1,20 @@
 """Getting a tokenizer by name: ours, or the production one to compare it with."""
 
+import binascii
 import hashlib
-import json
 import os
 import shutil
 import tempfile
-from base64 import b64decode
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from unittest.mock import patch
 
-from course_utils.data import SOURCES, DataError, fetch, read_text
+from course_utils.data import SOURCES, DataError, fetch
+from course_utils.data.models import MODELS, find_model
 from course_utils.data.sources import TIKTOKEN_SITE
-from course_utils.tokenization.base import Tokenizer
+from course_utils.data.text import TextFileError, read_json
+from course_utils.support.checks import InputError
 from course_utils.tokenization.bpe.byte_level import ByteBPE
 from course_utils.tokenization.bpe.openai_tables import SPECIAL_TOKENS, read_ranks
 from course_utils.tokenization.pieces import PATTERNS
@@ -23,20 +25,14 @@ from course_utils.tokenization.wordpiece.longest_match import WordPiece
 if TYPE_CHECKING:
     import tiktoken
 
-# A name that `load_tokenizer` takes -> its source in `course_utils.data`.
-NAMES = {name: name for name in PATTERNS} | {
-    "cl100k": "cl100k_base",
-    "o200k": "o200k_base",
-    "openai-community/gpt2": "gpt2",
-    "google-bert/bert-base-uncased": "bert-base-uncased",
-    "google-bert/bert-base-cased": "bert-base-cased",
-    "google-bert/bert-base-multilingual-cased": "bert-base-multilingual-cased",
-    "google-t5/t5-small": "t5-small",
-    # Models that took over one of BERT's vocabularies.
-    "sentence-transformers/all-MiniLM-L6-v2": "bert-base-uncased",
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "bert-base-uncased",
-    "dslim/bert-base-NER": "bert-base-cased",
-    "distilbert/distilbert-base-cased-distilled-squad": "bert-base-cased",
+AnyTokenizer = ByteBPE | WordPiece | Unigram
+
+IN_A_FOLDER = "wordpiece.json"  # the tokenizer of a model that we saved
+ENCODINGS = {n: name for name in PATTERNS for n in (name, name.removesuffix("_base"))}
+KINDS: dict[str, Callable[..., AnyTokenizer]] = {
+    "byte-bpe": ByteBPE._from_saved_form,
+    "wordpiece": WordPiece,
+    "unigram": Unigram._from_saved_form,
 }
 T5_VOCAB_SIZE = 32_000  # its file goes on with 100 tokens that SentencePiece lacks
 
@@ -49,53 +45,54 @@ TIKTOKEN_PATHS = {
 }
 
 
-def load_tokenizer(name: str | os.PathLike[str]) -> Any:
+def load_tokenizer(name: str | os.PathLike[str]) -> ByteBPE | WordPiece | Unigram:
     """Our own encoder, with a published vocabulary or one that `save` wrote.
 
-    `name` is one of NAMES, with or without its owner, or a file's path. The result is
-    a ByteBPE, a WordPiece or a Unigram, each of which is a `Tokenizer`.
+    `name` is one of tiktoken's encodings, a model that the course knows, a file, or the
+    folder of a model that `save_bert` wrote.
     """
-    if isinstance(name, str) and (source := NAMES.get(name, name)) in NAMES.values():
+    path = Path(name).expanduser()
+    saved = path / IN_A_FOLDER if (path / IN_A_FOLDER).is_file() else path
+    source = ENCODINGS.get(name) if isinstance(name, str) else None
+    # A saved tokenizer may go by the short name of a model that has none of its own.
+    model = find_model(name)
+    if model and not (model.borrows and name == model.name and saved.is_file()):
+        source = model.source("vocabulary")
+    if source:
         tokenizer = _published(source)
         tokenizer.encode("")  # builds any look-up table now, as a part of loading
         return tokenizer
-    if (in_folder := Path(name).expanduser() / "wordpiece.json").is_file():
-        name = in_folder  # the folder of a pretrained model
-    if not Path(name).expanduser().is_file():
-        raise ValueError(
-            f"{os.fspath(name)!r} is neither a file nor a known tokenizer "
-            f"({', '.join(dict.fromkeys(NAMES.values()))})."
+    if not saved.is_file():
+        known = ", ".join(dict.fromkeys([*PATTERNS, *(model.name for model in MODELS)]))
+        raise InputError(
+            f"{os.fspath(name)!r} is neither a file nor a known tokenizer ({known})."
         )
     try:
-        return _saved(read_tokenizer(name))
-    except ValueError as error:
-        raise ValueError(f"Cannot load a tokenizer from {name}. {error}") from None
+        kind, entries = read_tokenizer(saved)
+        return KINDS[kind](**entries)
+    except TextFileError:
+        raise
+    except (InputError, binascii.Error, UnicodeError) as error:
+        raise InputError(f"Cannot load a tokenizer from {saved}. {error}") from None
 
 
-def _published(name: str) -> Tokenizer:
+def _published(name: str) -> AnyTokenizer:
     if name in PATTERNS:
         return ByteBPE(read_ranks(name), PATTERNS[name], SPECIAL_TOKENS[name])
     file = fetch(name) / "tokenizer.json"
     try:
-        document = json.loads(read_text(file))
+        document = read_json(file)
         vocabulary, normalizer = document["model"]["vocab"], document["normalizer"]
         if name == "t5-small":
             log_p = dict(vocabulary[3:T5_VOCAB_SIZE])
-            return Unigram(log_p, b64decode(normalizer["precompiled_charsmap"]))
+            return Unigram._from_saved_form(log_p, normalizer["precompiled_charsmap"])
         return WordPiece(
             sorted(vocabulary, key=vocabulary.get), normalizer["lowercase"]
         )
     except (ValueError, LookupError, TypeError) as error:  # in a user's own copy
-        raise DataError(f"{file} is not the tokenizer of {name} ({error!r}).") from None
-
-
-def _saved(document: dict[str, Any]) -> Tokenizer:
-    if document["kind"] == "wordpiece":
-        return WordPiece(document["tokens"], document["lowercase"])
-    if document["kind"] == "unigram":
-        return Unigram(document["log_p"], b64decode(document["character_map"]))
-    ranks = {b64decode(t, validate=True): i for t, i in document["ranks"].items()}
-    return ByteBPE(ranks, document["pattern"], document["special_tokens"])
+        raise DataError(
+            f"{file} is not the tokenizer of {name} ({error!r})."
+        ) from error
 
 
 def load_tiktoken(name: str) -> "tiktoken.Encoding":
@@ -107,7 +104,7 @@ def load_tiktoken(name: str) -> "tiktoken.Encoding":
     import tiktoken
 
     if name not in PATTERNS:
-        raise ValueError(f"Unknown encoding {name!r}. Known: {', '.join(PATTERNS)}.")
+        raise InputError(f"Unknown encoding {name!r}. Known: {', '.join(PATTERNS)}.")
     folder = fetch(name)
     with tempfile.TemporaryDirectory() as cache:
         for file in SOURCES[name].files:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import regex
 
-from course_utils.support.checks import check_text
+from course_utils.support.checks import InputError, check_text
 
 _CONTRACTION = "(?:s|t|re|ve|m|ll|d)"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"  # one space or mark that a word takes along
@@ -46,12 +46,16 @@ PATTERNS = {name: "|".join(options) for name, options in _ALTERNATIVES.items()}
 
 
 def split_pieces(text: str, pattern: str = PATTERNS["gpt2"]) -> list[str]:
-    """The pieces of `text`. Joined, they are the text again."""
+    """The pieces of `text`. Joined, they are the text again.
+
+    >>> split_pieces("I'll pay 25!")
+    ['I', "'ll", ' pay', ' 25', '!']
+    """
     text = valid_unicode(text)
     # By default `regex` lets other threads run at every match, which costs a third.
     pieces = compiled(pattern).findall(text, concurrent=False)
     if pattern not in PATTERNS.values() and "".join(pieces) != text:
-        raise ValueError(
+        raise InputError(
             f"The pattern {pattern!r} skips a part of {text[:40]!r}, which would be "
             "lost. It must match every character."
         )
@@ -70,7 +74,7 @@ def compiled(pattern: str) -> regex.Pattern[str]:
     try:
         result = regex.compile(pattern)
     except regex.error as error:
-        raise ValueError(f"{pattern!r} is not a valid pattern: {error}.") from None
+        raise InputError(f"{pattern!r} is not a valid pattern: {error}.") from None
     if result.groups:
-        raise ValueError(f"{pattern!r} captures a group. Write (?:...) for (...).")
+        raise InputError(f"{pattern!r} captures a group. Write (?:...) for (...).")
     return result

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
+from course_utils.support.checks import InputError
+
 
 def allowed_tokens(allowed: Iterable[str], known: Collection[str]) -> frozenset[str]:
     """What a caller means by "all", by one special token, or by several."""
@@ -10,7 +12,7 @@ def allowed_tokens(allowed: Iterable[str], known: Collection[str]) -> frozenset[
         allowed = known if allowed == "all" else [allowed]
     allowed = frozenset(allowed)
     if unknown := allowed.difference(known):
-        raise ValueError(
+        raise InputError(
             f"{min(unknown)!r} is not a special token of this tokenizer, "
             f"which has {', '.join(known) or 'none'}."
         )

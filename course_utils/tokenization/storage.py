@@ -4,8 +4,9 @@ import json
 import os
 from typing import Any
 
-from course_utils.data import read_text
+from course_utils.data.text import read_json
 from course_utils.support.atomic import write_atomically
+from course_utils.support.checks import InputError
 
 FORMAT = "text-to-vectors tokenizer"
 VERSION = 1
@@ -22,31 +23,30 @@ ENTRIES: dict[str, dict[str, tuple[type, ...]]] = {
 }
 
 
-def write_tokenizer(path: str | os.PathLike[str], kind: str, **entries: object) -> None:
+def write_tokenizer(
+    path: str | os.PathLike[str], kind: str, entries: dict[str, object]
+) -> None:
     document = {"format": FORMAT, "version": VERSION, "kind": kind, **entries}
     write_atomically(path, json.dumps(document, indent=1) + "\n")
 
 
-def read_tokenizer(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The file's entries, each of the right type. ValueError if they are not."""
-    try:
-        document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise ValueError(f"It is cut short or is not JSON: {error}.") from None
+def read_tokenizer(path: str | os.PathLike[str]) -> tuple[str, dict[str, Any]]:
+    """The file's kind, and its entries, each checked to be of the right type."""
+    document = read_json(path)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError("It was not written by a tokenizer's save().")
+        raise InputError("It was not written by a tokenizer's save().")
     version, kind = document.get("version"), str(document.get("kind"))
     if version != VERSION or kind not in ENTRIES:
-        raise ValueError(
+        raise InputError(
             f"It is of kind {kind!r} and format version {version!r}, which this "
             "release does not know. Update the course's package."
         )
     for key, (outer, *inner) in ENTRIES[kind].items():
         if type(document.get(key)) is not outer:
-            raise ValueError(f"Its {key!r} entry is missing or damaged.")
+            raise InputError(f"Its {key!r} entry is missing or damaged.")
         entry = document[key]
         values = entry.values() if outer is dict else entry if outer is list else []
         if any(type(value) not in inner for value in values):
             what = {int: "a whole number", float: "a number", str: "text"}[inner[0]]
-            raise ValueError(f"A value in its {key!r} entry is not {what}.")
-    return document
+            raise InputError(f"A value in its {key!r} entry is not {what}.")
+    return kind, {key: document[key] for key in ENTRIES[kind]}

@@ -1,4 +1,4 @@
-"""Cutting a text into pieces while it is still arriving.
+"""Cutting a text into pieces or words while it is still arriving.
 
 The pieces at the end of a block may change when more text comes: `don`, `'`, `l`
 may yet become `don`, `'ll`. So the last few are held back and cut again.
@@ -6,6 +6,9 @@ may yet become `don`, `'ll`. So the last few are held back and cut again.
 
 from collections.abc import Iterable, Iterator
 
+from course_utils.data import TextFileError
+from course_utils.support.checks import each_text
+from course_utils.support.limits import MOST_UNBROKEN
 from course_utils.tokenization.pieces import split_pieces
 from course_utils.tokenization.special import split_special
 
@@ -46,3 +49,22 @@ def cut(text: str, pattern: str, special: frozenset[str]) -> list[str]:
     for part in split_special(text, special):
         pieces += [part] if part in special else split_pieces(part, pattern)
     return pieces
+
+
+def whole_words(blocks: Iterable[str]) -> Iterator[str]:
+    """The same text in other blocks, each cut just before a space or a line end.
+
+    >>> list(whole_words(["to b", "e or", " not"]))
+    ['to', ' be', ' or', ' not']
+    """
+    held = ""
+    for block in each_text(blocks):
+        if (gap := max(block.rfind(" "), block.rfind("\n"))) >= 0:
+            yield held + block[:gap]
+            held = block[gap:]
+        elif len(held := held + block) > MOST_UNBROKEN:
+            raise TextFileError(
+                f"The text has over {MOST_UNBROKEN:,} characters with no space or line "
+                "end among them, which is the limit. Break it into lines."
+            )
+    yield held

@@ -1,13 +1,13 @@
 """Our own transformer, and what is built on it."""
 
 from course_utils.support.renamed import keep_path
+from course_utils.transformer.checkpoints.finding import ModelError
 from course_utils.transformer.checkpoints.loading import (
-    ModelError,
     load_bert,
     load_head,
     load_model,
-    save_bert,
 )
+from course_utils.transformer.checkpoints.saving import save_bert
 from course_utils.transformer.family.blanks import (
     Blank,
     blanks_right,
@@ -51,8 +51,11 @@ from course_utils.transformer.model.attention import (
     SelfAttention,
     attend,
     attention_weights,
+    join_heads,
+    split_heads,
 )
 from course_utils.transformer.model.bert import Bert, fill_blanks, frame
+from course_utils.transformer.model.block import Block
 from course_utils.transformer.model.config import Config
 from course_utils.transformer.model.heads import Classifier, SpanFinder, Tagger
 from course_utils.transformer.model.inputs import pad
@@ -70,15 +73,21 @@ from course_utils.transformer.model.positions import (
     sinusoids,
     stretched_base,
 )
-from course_utils.transformer.model.stack import Block, Transformer
+from course_utils.transformer.model.stack import Transformer
 from course_utils.transformer.pretraining import examples
 from course_utils.transformer.pretraining.examples import (
+    FOLLOWS,
+    UNRELATED,
+    Documents,
+    MaskedBatch,
     draw_examples,
+    draw_pair,
     encode_documents,
 )
-from course_utils.transformer.pretraining.loop import Recipe, pretrain
+from course_utils.transformer.pretraining.loop import Recipe, pretrain, summed_losses
 from course_utils.transformer.pretraining.masking import IGNORE, mask_tokens
 from course_utils.transformer.pretraining.scoring import (
+    Scores,
     draw_test,
     score_bert,
     score_unigram,
@@ -88,6 +97,7 @@ from course_utils.transformer.probing import probes
 from course_utils.transformer.probing.elmo import Elmo, train_elmo
 from course_utils.transformer.probing.probes import (
     control_labels,
+    fit_linear,
     learn_mix,
     mix_layers,
     probe,
@@ -99,17 +109,22 @@ keep_path(f"{__name__}.pairs", examples)
 keep_path(f"{__name__}.probes", probes)
 
 __all__ = [
+    "FOLLOWS",
     "IGNORE",
+    "UNRELATED",
     "Bert",
     "Blank",
     "Block",
     "Classifier",
     "Config",
+    "Documents",
     "EchoModel",
     "Elmo",
     "Example",
+    "MaskedBatch",
     "ModelError",
     "Recipe",
+    "Scores",
     "SelfAttention",
     "SpanFinder",
     "Tagger",
@@ -127,6 +142,7 @@ __all__ = [
     "choose_spans",
     "control_labels",
     "draw_examples",
+    "draw_pair",
     "draw_test",
     "echo_accuracy",
     "encode_documents",
@@ -136,11 +152,13 @@ __all__ = [
     "fill_rows",
     "find_answer",
     "fine_tune",
+    "fit_linear",
     "frame",
     "frequencies",
     "frozen_accuracy",
     "frozen_features",
     "half_order",
+    "join_heads",
     "learn_mix",
     "load_bert",
     "load_head",
@@ -162,8 +180,10 @@ __all__ = [
     "score_unigram",
     "shuffle_context",
     "sinusoids",
+    "split_heads",
     "split_word_blanks",
     "stretched_base",
+    "summed_losses",
     "tag_words",
     "tfidf_accuracy",
     "train_echo",

@@ -14,7 +14,7 @@ from course_utils.embeddings import (
 from course_utils.embeddings.fasttext import ngram_rows
 from course_utils.embeddings.fasttext_step_fast import learn_bags
 from course_utils.embeddings.glove import fit_counts
-from course_utils.embeddings.sampling import Lesson
+from course_utils.embeddings.sampling import Batch
 
 
 def test_gloves_steps_are_adagrads_on_its_loss():
@@ -60,10 +60,10 @@ def test_each_row_of_a_bag_takes_the_step_that_autograd_gives_their_mean():
         W[1, [other, *noise[other]]] -= 0.1 * u.grad
         for row in bags[word]:
             W[0, row] -= 0.1 * v.grad[0]
-    lesson = Lesson(
+    batch = Batch(
         np.int32([0, 1]), np.int32([1, 1]), np.int32(noise), np.float32([0.1, 0.1])
     )
-    learn_bags(lesson, np.array([0, 3, 5]), np.int32([*bags[0], *bags[1]]), *tables)
+    learn_bags(batch, np.array([0, 3, 5]), np.int32([*bags[0], *bags[1]]), *tables)
     np.testing.assert_allclose(tables, W, atol=1e-5)
 
 

@@ -18,15 +18,15 @@ from course_utils.embeddings import (
     train_word2vec,
     window_loss,
 )
-from course_utils.embeddings.sampling import Lesson, draw_lesson
+from course_utils.embeddings.sampling import Batch, draw_batch
 from course_utils.embeddings.sentences import BREAK
 from course_utils.embeddings.word2vec_step import each_window, learn_plain
 from course_utils.embeddings.word2vec_step_fast import learn_fast
 
 
-def lesson_of(ids, noise, reach=2):
+def batch_of(ids, noise, reach=2):
     n = len(ids)
-    return Lesson(
+    return Batch(
         np.int32(ids),
         np.int32([reach] * n),
         np.int32([noise] * n),
@@ -35,7 +35,7 @@ def lesson_of(ids, noise, reach=2):
 
 
 def test_a_window_stops_at_a_sentences_end_and_a_word_is_not_its_own_noise():
-    windows = each_window(lesson_of([0, 1, 2, 3, BREAK, 4, BREAK, 5, 6], noise=[1, 7]))
+    windows = each_window(batch_of([0, 1, 2, 3, BREAK, 4, BREAK, 5, 6], noise=[1, 7]))
     assert [(sorted(near), candidates) for near, candidates, _ in windows] == [
         ([1, 2], [0, 1, 7]),
         ([0, 2, 3], [1, 7]),
@@ -49,16 +49,16 @@ def test_a_window_stops_at_a_sentences_end_and_a_word_is_not_its_own_noise():
 @pytest.mark.parametrize("cbow", [False, True])
 @pytest.mark.parametrize("learn", [learn_plain, learn_fast])
 def test_each_update_is_autograds_even_when_words_repeat(learn, cbow):
-    lesson = lesson_of([0, 1, 0, 2, 0, BREAK, 3, 3], noise=[1, 4, 4])
+    batch = batch_of([0, 1, 0, 2, 0, BREAK, 3, 3], noise=[1, 4, 4])
     tables = np.random.default_rng(0).normal(0, 0.5, (2, 5, 13)).astype(np.float32)
     W = torch.tensor(tables, requires_grad=True)
     total = 0
-    for near, candidates, rate in each_window(lesson):
+    for near, candidates, rate in each_window(batch):
         v = W[0, near].mean(0, keepdim=True) if cbow else W[0, near]
         loss = window_loss(v, W[1, candidates])
         W.data -= rate * torch.autograd.grad(loss, W)[0]
         total += loss.item()
-    assert learn(lesson, *tables, cbow)[0] == pytest.approx(total, rel=1e-4)
+    assert learn(batch, *tables, cbow)[0] == pytest.approx(total, rel=1e-4)
     np.testing.assert_allclose(tables, W.detach(), atol=1e-5)
 
 
@@ -100,21 +100,21 @@ def test_vocabulary_and_dice_are_gensims(sentences):
     assert [None if i == BREAK else text.words[i] for i in text.ids] == kept
 
 
-def test_a_lesson_is_drawn_with_the_chances_given():
-    lesson = draw_lesson(
+def test_a_batch_is_drawn_with_the_chances_given():
+    batch = draw_batch(
         np.int32([0, 1, BREAK] * 20_000),
         keep=np.array([0.25, 0.5]),
         noise=np.array([0.9, 0.1]),
         window=3,
         negatives=2,
         rates=(0.2, 0.1),
-        rng=np.random.default_rng(0),
+        generator=np.random.default_rng(0),
     )
     expected = {0: 5_000, 1: 10_000, BREAK: 20_000}
-    assert Counter(lesson.ids.tolist()) == pytest.approx(expected, rel=0.04)
-    assert lesson.noise[:5_000].mean() == pytest.approx(0.1, abs=0.015)
-    assert set(lesson.reach) == {1, 2, 3}
-    assert lesson.rates[[0, -1]] == pytest.approx([0.2, 0.1], rel=1e-3)
+    assert Counter(batch.ids.tolist()) == pytest.approx(expected, rel=0.04)
+    assert batch.noise[:5_000].mean() == pytest.approx(0.1, abs=0.015)
+    assert set(batch.reach) == {1, 2, 3}
+    assert batch.rates[[0, -1]] == pytest.approx([0.2, 0.1], rel=1e-3)
 
 
 def test_two_threads_learn_as_well_as_gensim(sentences):

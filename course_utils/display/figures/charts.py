@@ -1,7 +1,7 @@
 """Charts of measurements: lines, bars and grids."""
 
-from collections.abc import Collection, Mapping
-from itertools import cycle
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count, cycle
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import ArrayLike
 
-from course_utils.display.figures.figure import COLOURS, INK, figure
+from course_utils.display.figures.figure import COLOURS, INK, figure, hatch, look
 
 Table = Mapping[str, Mapping[str, float]]  # row -> column -> value
 
@@ -28,7 +28,7 @@ def show_lines(
 ) -> None:
     """A line for each label, from x -> y. Those named in `guides` are dashed."""
     with figure(title, alt, height=3.2) as axes:
-        looks = zip(cycle(COLOURS), cycle("os^Dv"))
+        looks = map(look, count())
         dashes = cycle(["--", ":"])
         for label, points in lines.items():
             xs, ys = list(points), list(points.values())
@@ -63,16 +63,17 @@ def show_bars(
 ) -> None:
     """A bar for each label, or a group of bars if each label has several values."""
     rows = [row if isinstance(row, Mapping) else {"": row} for row in bars.values()]
-    columns = list(rows[0])
+    columns = _columns(rows)
     thickness = 0.8 / len(columns)
     height = 0.9 + len(rows) * (0.08 + 0.22 * len(columns))
     with figure(title, alt, height) as axes:
         for n, (column, colour) in enumerate(zip(columns, cycle(COLOURS))):
             drawn = axes.barh(
                 np.arange(len(rows)) + (n + 0.5) * thickness - 0.4,
-                [row[column] for row in rows],
+                [row.get(column, np.nan) for row in rows],
                 height=0.9 * thickness,
                 color=[COLOURS[1] if label in highlight else colour for label in bars],
+                hatch=hatch(n),
                 label=column,
             )
             axes.bar_label(drawn, fmt=number.format, padding=3)
@@ -88,9 +89,11 @@ def show_bars(
 def show_grid(
     table: Table, *, x: str, y: str, title: str, alt: str, number: str = "{:,.0f}"
 ) -> None:
-    """A table whose cells are shaded by value. A zero is left empty."""
-    columns = list(next(iter(table.values())))
-    values = np.array([[row[column] for column in columns] for row in table.values()])
+    """A table whose cells are shaded by value. A zero or a gap is left empty."""
+    columns = _columns(table.values())
+    values = np.array(
+        [[row.get(column, 0) for column in columns] for row in table.values()]
+    )
     # Shading by rank keeps one huge count from washing out the rest.
     levels = np.unique(values[values != 0])
     with figure(title, alt, height=0.9 + 0.4 * len(table)) as axes:
@@ -125,15 +128,15 @@ def show_intervals(
     ratios: bool = True,
 ) -> None:
     """A row of (value, low, high) for each label. Ratios get a logarithmic axis."""
-    columns = list(next(iter(rows.values())))
-    height = 1.5 + (0.2 if ratios else 0.3) * len(rows)
+    columns = _columns(rows.values())
+    apart = min(0.12, 0.7 / len(columns))  # within a row
+    height = 1.5 + (0.2 if ratios else 0.3) * len(rows) * max(1, len(columns) / 4)
     with figure(title, alt, height) as axes:
-        for n, (column, colour, shape) in enumerate(
-            zip(columns, COLOURS, "os^Dv", strict=False)
-        ):
+        for n, column in enumerate(columns):
+            colour, shape = look(n)
             cells = [row.get(column, (np.nan,) * 3) for row in rows.values()]
             value, low, high = np.array(cells).T
-            places = np.arange(len(rows)) + 0.12 * (n - (len(columns) - 1) / 2)
+            places = np.arange(len(rows)) + apart * (n - (len(columns) - 1) / 2)
             axes.hlines(places, low, high, color=colour)
             axes.plot(value, places, shape, color=colour, markersize=3.5, label=column)
         if ratios:
@@ -163,6 +166,11 @@ def show_histograms(
             axes.stairs(shares, edges, color=colour, ls=dashes, lw=1.5, label=label)
         axes.set(xlabel=x, ylabel="Share (%)")
         add_legend(axes, list(samples))
+
+
+def _columns(rows: Iterable[Iterable[str]]) -> list[str]:
+    """Those of every row, since the first may lack some."""
+    return list(dict.fromkeys(column for row in rows for column in row))
 
 
 def add_legend(axes: Axes, labels: list[str]) -> None:

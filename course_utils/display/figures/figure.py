@@ -20,7 +20,9 @@ from course_utils.display.output import escape, show
 
 INK = "#010203"  # stands for the page's text colour
 # After Okabe and Ito's colour-blind safe set; all show on white and on black.
-COLOURS = ("#2f8ad0", "#e69f00", "#009e73", "#cc79a7", "#8a8a8a")
+COLOURS = ("#2f8ad0", "#e69f00", "#009e73", "#cc79a7", "#8a8a8a", "#d55e00", "#b5a800")
+# Seven colours, eight shapes and five hatches, so that many series all look unlike.
+SHAPES, HATCHES = "os^DvPX*", ("", "///", "...", "xx", "||")
 WIDTH = 4.4  # inches
 
 STYLE: dict[Any, Any] = {
@@ -38,6 +40,16 @@ STYLE: dict[Any, Any] = {
     **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor"], INK),
     **dict.fromkeys(["xtick.color", "ytick.color", "grid.color"], INK),
 }
+
+
+def look(n: int) -> tuple[str, str]:
+    """The colour and the marker of series n."""
+    return COLOURS[n % len(COLOURS)], SHAPES[n % len(SHAPES)]
+
+
+def hatch(n: int) -> str:
+    """What tells area n from an earlier one of the same colour."""
+    return HATCHES[n // len(COLOURS) % len(HATCHES)]
 
 
 @contextmanager

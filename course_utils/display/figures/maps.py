@@ -1,7 +1,6 @@
 """Pictures of vectors: points on a plane, and tables as fields of colour."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from numpy.typing import ArrayLike
 
 from course_utils.display.figures.charts import add_legend
-from course_utils.display.figures.figure import COLOURS, INK, figure
+from course_utils.display.figures.figure import COLOURS, INK, figure, look
 
 # Clear at zero, so that it suits any page: orange below, blue above.
 SIGNED = LinearSegmentedColormap.from_list(
@@ -47,9 +46,8 @@ def show_points(
     height = min(3.9, 1.3 + 3.4 * tall / wide) if to_scale else 3.9
     with figure(title, alt, height) as axes:
         ends = {}
-        for (label, points), colour, shape in zip(
-            groups.items(), cycle(COLOURS), cycle("os^Dv")
-        ):
+        for n, (label, points) in enumerate(groups.items()):
+            colour, shape = look(n)
             for name, point in points.items():
                 path = np.asarray(point, float).reshape(-1, 2)
                 axes.plot(*path.T, color=colour, linewidth=1, alpha=0.5)
@@ -57,8 +55,8 @@ def show_points(
             places = np.array([ends[name] for name in points])
             axes.plot(*places.T, shape, color=colour, markersize=5, label=label)
         for start, end in arrows:
-            look = {"arrowstyle": "->", "color": INK, "alpha": 0.55, "shrinkB": 3}
-            axes.annotate("", tuple(ends[end]), tuple(ends[start]), arrowprops=look)
+            arrow = {"arrowstyle": "->", "color": INK, "alpha": 0.55, "shrinkB": 3}
+            axes.annotate("", tuple(ends[end]), tuple(ends[start]), arrowprops=arrow)
         axes.set(xlabel=x, ylabel=y)
         axes.margins(0.16)
         axes.locator_params(nbins=5)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from course_utils.display.figures.figure import COLOURS, INK, WIDTH, figure
+from course_utils.display.figures.figure import COLOURS, INK, WIDTH, figure, hatch, look
 
 
 def show_matrices(
@@ -65,6 +65,8 @@ def show_spans(
     labels: Sequence[str] = (),
 ) -> None:
     """The same tokens again and again. A row gives some places a role, and a colour."""
+    if stray := {place for row in rows for place in row} - {*range(len(tokens))}:
+        raise ValueError(f"There is no place {min(stray)} among {len(tokens)} tokens.")
     roles = list(dict.fromkeys(role for row in rows for role in row.values()))
     edges = np.cumsum([0, *(len(token) + 1.4 for token in tokens)])
     size = min(11.0, 115 * WIDTH / edges[-1])
@@ -81,11 +83,14 @@ def show_spans(
                     keys[role] = Rectangle(
                         (left, n - 0.4), right - left - 0.2, 0.8, lw=0
                     )
-                    keys[role].set(color=COLOURS[roles.index(role)], alpha=0.45)
+                    colour, _ = look(kind := roles.index(role))
+                    keys[role].set(
+                        facecolor=colour, edgecolor=INK, alpha=0.45, hatch=hatch(kind)
+                    )
                     axes.add_patch(keys[role])
-                look = {"size": size, "alpha": 1 if role else 0.45}
+                font = {"size": size, "alpha": 1 if role else 0.45}
                 axes.text(
-                    (left + right - 0.2) / 2, n, token, look, ha="center", va="center"
+                    (left + right - 0.2) / 2, n, token, font, ha="center", va="center"
                 )
         axes.set(xlim=(0, edges[-1]), ylim=(step * (len(rows) - 1) + 0.5, 0.5 - step))
         axes.set_axis_off()

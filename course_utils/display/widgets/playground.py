@@ -31,6 +31,7 @@ def show_playground(text: str) -> None:
     panels, addresses, counts = "", {}, []
     for label, name in TOKENIZERS.items():
         tokenizer = load_tokenizer(name)
+        assert isinstance(tokenizer, ByteBPE | WordPiece)
         ids = tokenizer.encode(text)
         counts.append(f"{label}: {ids}")
         panels += (

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+import traceback
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -11,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from course_utils import PACKAGE
+from course_utils.data.text import read_json
 from course_utils.grading.batch.cells import in_running_order
 from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
 from course_utils.grading.batch.running import Kernel, grade_cells
@@ -66,6 +68,7 @@ class Grader:
         except Cancelled:
             raise
         except Exception as error:
+            traceback.print_exc()
             fault = f"The grader failed, so there is no score: {error!r}"
             return Result(GRADER_ERROR, name, notes=[fault])
         if self.store:
@@ -78,8 +81,8 @@ class Grader:
         """What an earlier run found, if nothing that could matter has changed."""
         if self.store and not submission.status:
             with suppress(OSError, ValueError, LookupError, TypeError):
-                text = (self.store / self._key(submission)).read_bytes()
-                if (result := Result.from_json(json.loads(text))).status == GRADED:
+                fields = read_json(self.store / self._key(submission))
+                if (result := Result.from_json(fields)).status == GRADED:
                     return result
         return None
 

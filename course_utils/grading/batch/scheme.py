@@ -17,6 +17,7 @@ from course_utils.data.text import read_text
 from course_utils.grading.batch.submissions import Refused, Submission
 from course_utils.grading.question import Exercise, Question
 from course_utils.support.atomic import write_atomically
+from course_utils.support.checks import InputError
 
 POINTS, SEED = "points.toml", "seed.txt"
 START = re.compile(r"""start_exercise\(\s*["'](\w+)["'](?:.{,80}?version=(\d{1,9}))?""")
@@ -55,18 +56,28 @@ class Scheme:
         return best
 
 
-def with_private(
+def make_scheme(
+    exercises: Mapping[str, Exercise],
+    handed_out: Mapping[str, Sequence[str]],
+    seed: str,
+    private: Path | None = None,
+) -> Scheme:
+    changed = _with_private(exercises, private) if private else exercises
+    return Scheme(changed, handed_out, seed, private)
+
+
+def _with_private(
     exercises: Mapping[str, Exercise], folder: Path
 ) -> dict[str, Exercise]:
     """The exercises, changed by the folder's `<exercise>.py` and `points.toml`."""
     if not folder.is_dir():
-        raise ValueError(f"There is no private folder {folder}.")
+        raise InputError(f"There is no private folder {folder}.")
     questions = {n: {q.id: q for q in e.questions} for n, e in exercises.items()}
 
     def of(name: str, path: Path) -> dict[str, Question]:
         if name not in questions:
             known = ", ".join(questions)
-            raise ValueError(f"{path}: there is no exercise {name!r}. Known: {known}.")
+            raise InputError(f"{path}: there is no exercise {name!r}. Known: {known}.")
         return questions[name]
 
     for path in sorted(folder.glob("[!.]*.py")):
@@ -74,13 +85,13 @@ def with_private(
     for name, table in _points_in(path := folder / POINTS).items():
         own = of(name, path)
         if not isinstance(table, dict):
-            raise ValueError(f"{path}: write [{name}], and under it question = points.")
+            raise InputError(f"{path}: write [{name}], and under it question = points.")
         for key, points in table.items():
             if key not in own:
                 known = ", ".join(own)
-                raise ValueError(f"{path}: {name} has no {key!r}. It has: {known}.")
+                raise InputError(f"{path}: {name} has no {key!r}. It has: {known}.")
             if type(points) not in (int, float) or not 0 <= points < math.inf:
-                raise ValueError(
+                raise InputError(
                     f"{path}: {key} needs points from 0 up, not {points!r}."
                 )
             own[key] = replace(own[key], points=points)
@@ -94,9 +105,9 @@ def _questions_in(path: Path) -> list[Question]:
     try:
         found = list(runpy.run_path(str(path))["QUESTIONS"])
         if not all(question.cases("trial") for question in found):
-            raise ValueError("a question draws no cases")
+            raise InputError("a question draws no cases")
     except Exception as error:
-        raise ValueError(
+        raise InputError(
             f"{path} must define QUESTIONS, a list of `Question`, but gave "
             f"{type(error).__name__}: {error}"
         ) from None
@@ -106,8 +117,8 @@ def _questions_in(path: Path) -> list[Question]:
 def _points_in(path: Path) -> dict[str, object]:
     try:
         return tomllib.loads(read_text(path)) if path.exists() else {}
-    except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def own_seed_file() -> Path:
@@ -130,7 +141,7 @@ def find_seed(given: str | None, private: Path | None) -> tuple[str, str]:
                 write_atomically(path, secrets.token_hex(16))
         seed, origin = read_text(path), str(path)
     if seed.strip() in ("", "0"):
-        raise ValueError(
+        raise InputError(
             f"The seed in {origin} is empty, or is 0, whose cases the students see. "
             "Choose a long one that nobody can guess."
         )

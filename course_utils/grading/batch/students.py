@@ -44,7 +44,9 @@ def uploader(file: str) -> tuple[str, Student]:
 
 def student_of(file: str, cells: Sequence[Cell]) -> Student:
     typed, (_, sender) = typed_student(cells), uploader(file)
-    return Student(typed.name or sender.name, typed.id or sender.id * (not typed.name))
+    if typed.name:  # the sender's id may be someone else's
+        return typed
+    return Student(sender.name, typed.id or sender.id)
 
 
 def _typed(variable: str, cells: Sequence[Cell]) -> str:

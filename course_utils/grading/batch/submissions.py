@@ -8,20 +8,34 @@ import io
 import json
 import os
 import re
+import struct
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-from course_utils.data.text import TextFileError, decode_text
+from course_utils.data.text import TextFileError, decode_blocks
 from course_utils.grading.batch.cells import Cell
+from course_utils.support.checks import InputError
+from course_utils.support.folders import is_litter, walk
 
 FILE_MB = 20  # with its outputs
 ZIP_MB, ZIP_FILES = 100, 200  # a student's own zip, once expanded
 CODE_CHARACTERS, CODE_CELLS = 1_000_000, 1_000
+# How a file, or a damaged or locked zip, can fail.
+UNREADABLE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+)
 
 
 @dataclass(frozen=True)
@@ -45,20 +59,19 @@ class Refused(Exception):
 def collect(source: Path, leave_out: Collection[Path] = ()) -> list[Submission]:
     """Every file of a folder or a zip, whatever it is called, or a single file."""
     if source.is_dir():
-        skip = {path.resolve() for path in leave_out}
-        found = [s for path in _files(source, skip) for s in _on_disk(path, source)]
+        found = [s for path in walk(source, leave_out) for s in _on_disk(path, source)]
     elif not source.is_file():
-        raise ValueError(f"There is no folder or file {source}.")
+        raise InputError(f"There is no folder or file {source}.")
     elif source.suffix.lower() == ".zip":
         try:
             with zipfile.ZipFile(source) as archive:
                 found = list(_members(archive, ""))
         except zipfile.BadZipFile:
-            raise ValueError(f"{source} is not a zip, or is cut off.") from None
+            raise InputError(f"{source} is not a zip, or is cut off.") from None
     else:
         found = _read(source.name, lambda: source.open("rb"))
     if not found:
-        raise ValueError(f"There is nothing to grade in {source}.")
+        raise InputError(f"There is nothing to grade in {source}.")
     return sorted(found, key=lambda submission: submission.file)
 
 
@@ -67,22 +80,6 @@ def place_of(submission: Submission, source: Path) -> str:
     holds_files = source.is_dir() or source.suffix.lower() == ".zip"
     path = source.resolve() / submission.file if holds_files else source.resolve()
     return hashlib.sha256(ascii(str(path)).encode()).hexdigest()
-
-
-def _is_litter(name: str) -> bool:
-    return name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini") or (
-        name.startswith(".") and name not in (".", "..")
-    )
-
-
-def _files(folder: Path, skip: Collection[Path]) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if _is_litter(path.name) or (not path.is_symlink() and path.resolve() in skip):
-            continue
-        if path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK):
-            yield from _files(path, skip)
-        else:
-            yield path
 
 
 def _on_disk(path: Path, top: Path) -> list[Submission]:
@@ -102,7 +99,7 @@ def _members(archive: zipfile.ZipFile, prefix: str) -> Iterator[Submission]:
         if ".." in name.split("/") or re.match(r"/|[A-Za-z]:", name):
             problem = "Its path leads outside the zip's folder."
             yield Submission(prefix + name, status="unsafe path", problem=problem)
-        elif not (name.endswith("/") or any(map(_is_litter, name.split("/")))):
+        elif not (name.endswith("/") or any(map(is_litter, name.split("/")))):
             yield from _read(prefix + name, partial(_open, archive, member), not prefix)
 
 
@@ -136,7 +133,7 @@ def _read(
         return [_notebook(name, data)]
     except Refused as refusal:
         status, problem = refusal.args
-    except Exception as error:  # a damaged or locked zip fails in a dozen ways
+    except UNREADABLE as error:
         status, problem = "unreadable", f"It cannot be read: {error}"
     return [Submission(name, status=status, problem=problem)]
 
@@ -158,7 +155,7 @@ def _notebook(name: str, data: bytes) -> Submission:
     short = Refused("cut off", "The notebook is cut off or damaged. Save it again.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            text = decode_text(data, name).strip()
+            text = "".join(decode_blocks(io.BytesIO(data), name)).strip()
     except TextFileError:
         raise short if data.startswith(b"{") else wrong from None
     if not text:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from course_utils.grading.gradebook.roster import KNOWN_IDS, NAMES, Roster
 from course_utils.grading.reports.sheet import Sheet, as_number, plain
+from course_utils.support.checks import InputError
 
 # Canvas ends an assignment's name with its number, and Moodle with how it is shown.
 ASSIGNMENT = re.compile(r"(?!.*\btotal \(real\)$)(.*) \((?:\d+|real)\)|(grade)")
@@ -38,7 +39,7 @@ def choose_column(sheet: Sheet, wanted: str | None, exercise: str) -> int:
         ]
     if len(fitting) != 1:
         choices = ", ".join(repr(sheet.names[p]) for p in fitting or titles or others)
-        raise ValueError(
+        raise InputError(
             f"Choose a column of the export with --column: {choices or 'none fits'}. "
             "If the assignment is not there, create it and export again."
         )
@@ -64,7 +65,7 @@ def worksheet_maximum(roster: Roster, place: int) -> float | None:
     if plain(sheet.names[place]) != "grade":
         return None
     if sheet.place("scale") is not None:
-        raise ValueError(
+        raise InputError(
             "This assignment is graded on a scale of words. In Moodle, set its grade "
             "type to Point, and download the worksheet again."
         )
@@ -79,5 +80,5 @@ def points_possible(roster: Roster, place: int) -> float | None:
     stated = roster.sheet.get(roster.points_row, place)
     if plain(stated) == "(read only)":
         name = roster.sheet.names[place]
-        raise ValueError(f"Canvas would not import {name!r}. Name an assignment.")
+        raise InputError(f"Canvas would not import {name!r}. Name an assignment.")
     return as_number(stated)

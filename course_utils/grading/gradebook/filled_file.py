@@ -11,11 +11,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from course_utils.data.text import read_json
 from course_utils.grading.gradebook.filling import Filled
 from course_utils.grading.gradebook.roster import Roster, read_export
 from course_utils.grading.reports.grades_folder import sole_use
 from course_utils.grading.reports.sheet import Sheet
 from course_utils.support.atomic import keep_copy, open_atomically, write_atomically
+from course_utils.support.checks import InputError
 
 FORMAT, VERSION = "text-to-vectors filled gradebook", 1
 
@@ -23,7 +25,7 @@ FORMAT, VERSION = "text-to-vectors filled gradebook", 1
 def write_filled(out: Path, export: Sheet, filled: Filled, grades: Path) -> list[str]:
     """Returns what the instructor should know of the file that was there."""
     if not out.parent.is_dir():
-        raise ValueError(f"There is no folder {out.parent} to write {out.name} in.")
+        raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
     about = {"format": FORMAT, "version": VERSION, "export": _digest(export.text)}
     note, origin = (
         out.with_name(f".{out.name}.json"),
@@ -75,7 +77,7 @@ def _build_on(
 def _read_cells(note: Path, about: Mapping[str, object]) -> dict[str, dict[str, str]]:
     """Empty, unless the note is of this export."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        found = json.loads(note.read_bytes())
+        found = read_json(note)
         if all(found[key] == about[key] for key in about):
             return dict(found["cells"])
     return {}

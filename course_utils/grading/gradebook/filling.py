@@ -14,6 +14,7 @@ from course_utils.grading.gradebook.columns import (
 from course_utils.grading.gradebook.roster import Roster, Unmatched
 from course_utils.grading.reports.edits import Grade
 from course_utils.grading.reports.sheet import Sheet, as_number, plain
+from course_utils.support.checks import InputError
 
 HEADINGS = {
     "scale": "The scale",
@@ -64,7 +65,7 @@ def fill_gradebook(
         else:
             best = round(max(scores[row]), 2)
             if ceiling and best > ceiling:
-                raise ValueError(
+                raise InputError(
                     f"{label} would get {best:g}, and Moodle skips a grade over the "
                     f"Maximum Grade, which is {ceiling:g}."
                 )
@@ -98,7 +99,7 @@ def _match(
             given = "; ".join(map(roster.label, rows))
             lists["doubtful"].append(f"{who}: given to {given}, but {doubt}")
         if out_of and not grade.max_score:
-            raise ValueError(f"{grade.file} has no max_score to scale its score by.")
+            raise InputError(f"{grade.file} has no max_score to scale its score by.")
         scale = out_of / grade.max_score if out_of and grade.max_score else 1
         for row in rows:
             scores[row].append((grade, grade.score * scale))
@@ -139,7 +140,7 @@ def _choose_exercise(grades: Sequence[Grade], wanted: str | None) -> str:
     fitting = [name for name in names if not wanted or names_exercise(wanted, name)]
     if len(fitting) != 1:
         have = ", ".join(names) or "no exercise"
-        raise ValueError(f"The grades are for {have}. Choose one with --exercise.")
+        raise InputError(f"The grades are for {have}. Choose one with --exercise.")
     return fitting[0]
 
 
@@ -147,4 +148,6 @@ def _decimal_mark(sheet: Sheet) -> str:
     """As the file's other numbers have it, or else as its delimiter suggests."""
     cells = (sheet.get(r, c) for r in sheet.rows for c in range(len(sheet.names)))
     marks = {m[1] for cell in cells if (m := re.fullmatch(r"\d{1,3}([.,])\d+", cell))}
-    return marks.pop() if len(marks) == 1 else ".,"[sheet.delimiter == ";"]
+    if len(marks) == 1:
+        return marks.pop()
+    return "," if sheet.delimiter == ";" else "."

@@ -10,6 +10,7 @@ from course_utils.grading.batch.students import Student
 from course_utils.grading.reports.grades_file import COLUMNS, Row, read_rows
 from course_utils.grading.reports.ledger import read_ledger
 from course_utils.grading.reports.sheet import as_number
+from course_utils.support.checks import InputError
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def read_grades(
             limit = math.inf if extra_credit or most is None else most
             score, note = _score(row, entry, limit, extra_credit)
         except ValueError as error:
-            raise ValueError(f"{path}, row {number}: {error}") from None
+            raise InputError(f"{path}, row {number}: {error}") from None
         renamed = entry is not None and str(entry.student) != row["student"]
         said = [note] if note else []
         if entry and renamed:
@@ -98,11 +99,11 @@ def _score(
     ]
     overruled = not result.marks or not _same(score, result.score)
     if not overruled and (blank := _emptied(row, result)):
-        raise ValueError(f"it is cut short, or its {blank} was emptied. Fill that in.")
+        raise InputError(f"it is cut short, or its {blank} was emptied. Fill that in.")
     total = sum(part or 0 for part in parts)
     if None not in parts and not _same(total, result.score):
         if overruled and not _same(score, total):
-            raise ValueError(
+            raise InputError(
                 f"the score was changed to {score:g}, and the questions to make "
                 f"{total:g}. Make them agree."
             )
@@ -127,11 +128,11 @@ def _number(row: Row, column: str, most: float) -> float | None:
     if not (text := row.get(column, "")):
         return None
     if (number := as_number(text)) is None:
-        raise ValueError(f"the {column} {text!r} is not a number.")
+        raise InputError(f"the {column} {text!r} is not a number.")
     if number < 0:
-        raise ValueError(f"the {column} {text} is below 0.")
+        raise InputError(f"the {column} {text} is below 0.")
     if number > most and not _same(number, most):
-        raise ValueError(
+        raise InputError(
             f"the {column} {text} is over its maximum, {most:g}. If you mean it, add "
             "--extra-credit."
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from course_utils.grading.batch.results import GRADED, Entry
 from course_utils.grading.reports.sheet import as_number, plain, read_sheet
+from course_utils.support.checks import InputError
 
 GRADES = "grades.csv"
 COLUMNS = ["file", "student", "exercise", "score", "max_score", "status"]
@@ -59,7 +60,7 @@ def read_rows(path: Path) -> dict[int, Row]:
     rows = {}
     for row in sheet.rows:
         if len(sheet.lines[row]) <= last_needed:
-            raise ValueError(
+            raise InputError(
                 f"{path}, row {row + 1} is cut short, so its score may be too. It "
                 f"needs {', '.join(COLUMNS)}. Complete it, or grade again."
             )

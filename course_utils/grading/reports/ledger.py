@@ -11,10 +11,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from course_utils.data.text import read_json
 from course_utils.grading.batch.results import Entry, Result
 from course_utils.grading.batch.students import Student
 from course_utils.grading.reports.pages import page_of
 from course_utils.support.atomic import write_atomically
+from course_utils.support.checks import InputError
 
 FORMAT, VERSION = "text-to-vectors grades", 2
 LEDGER, RESULTS = "grades.json", ".results"
@@ -34,7 +36,7 @@ def read_ledger(folder: Path) -> Ledger:
     if not path.exists():
         return {}
     try:
-        about = json.loads(path.read_bytes())
+        about = read_json(path)
         if about.get("format") != FORMAT:
             return {}
         if about["version"] == 1:
@@ -42,10 +44,10 @@ def read_ledger(folder: Path) -> Ledger:
         if about["version"] == VERSION:
             return {one["file"]: Entry.from_json(one) for one in about["entries"]}
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise ValueError(
+        raise InputError(
             f"{path} is damaged. Delete it and try again: the scores are in grades.csv."
         ) from None
-    raise ValueError(
+    raise InputError(
         f"{path} is in format version {about['version']}, and this package reads up "
         f"to {VERSION}. Update the package."
     )
@@ -56,7 +58,7 @@ def _recover(folder: Path) -> Ledger:
     results = {}
     for path in folder.glob(f"{RESULTS}/*.json"):
         with suppress(ValueError, LookupError, TypeError):
-            result = Result.from_json(json.loads(path.read_bytes()))
+            result = Result.from_json(read_json(path))
             scores = [f"{mark.score:g} / {mark.points:g}" for mark in result.marks]
             results[_squeezed(scores + [m.feedback for m in result.marks])] = result
     entries = {}

@@ -1,20 +1,21 @@
-"""A CSV file that can have a few cells changed, and keep every other byte.
+"""A CSV file that can have a few cells changed, and keep the look that it had."""
 
-The `csv` module reads values but not where they stand, so it would write the file
-back with its own quotes and line ends.
-"""
-
+import codecs
+import csv
+import io
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
-from course_utils.data.text import decode_exactly
+from course_utils.data.text import check_size, encoding_of
+from course_utils.support.checks import InputError
 
-Field = re.Match[str]
+csv.field_size_limit(1 << 30)  # a Moodle worksheet may hold a whole essay in a cell
 
 
 def plain(text: str) -> str:
@@ -34,10 +35,10 @@ def as_number(text: str) -> float | None:
 
 @dataclass(frozen=True)
 class Sheet:
-    text: str
+    text: str  # with its byte order mark and its line ends
     codec: str
     delimiter: str
-    lines: list[list[Field]]
+    lines: list[list[str]]
     header: int  # which of the lines
 
     @cached_property
@@ -64,43 +65,60 @@ class Sheet:
 
     def filled(self, column: int, values: Mapping[int, str]) -> bytes:
         """The file, with these rows of one column replaced."""
-        pieces, copied = [], 0
-        for row, value in sorted(values.items()):
-            line = self.lines[row]
-            field = line[min(column, len(line) - 1)]
-            short = column + 1 - len(line)  # a spreadsheet drops empty cells at the end
-            if self.delimiter in value or field[1].startswith('"'):
-                value = f'"{value}"'
-            start = field.end(1) if short > 0 else field.start(1)
-            pieces += [self.text[copied:start], self.delimiter * short, value]
-            copied = field.end(1)
-        return "".join([*pieces, self.text[copied:]]).encode(self.codec)
+        lines = [list(line) for line in self.lines]
+        for row, value in values.items():
+            # A spreadsheet drops the empty cells at the end of a row.
+            lines[row] += [""] * (column + 1 - len(lines[row]))
+            lines[row][column] = value
+        (line_end, *_) = re.findall(r"\r\n?|\n", f"{self.text}\n")
+        text = "\ufeff" if self.text.startswith("\ufeff") else ""
+        for line in lines:
+            # With its own line end, the writer quotes a cell that holds any kind.
+            csv.writer(written := io.StringIO(), delimiter=self.delimiter).writerow(
+                line
+            )
+            text += written.getvalue().removesuffix("\r\n") + line_end
+        return text.encode(self.codec)
 
 
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
     """The header is the first line that `is_header`, by whichever delimiter."""
-    text, codec = decode_exactly(path.read_bytes(), str(path))
+    check_size([path], path)
+    data = path.read_bytes()
+    codec = encoding_of(data, str(path))
+    if codec in ("utf_16", "utf_32"):  # to be written back in the same byte order
+        codec += "_le" if data.startswith(codecs.BOM_UTF16_LE) else "_be"
+    text = data.decode(codec)
     for delimiter in ",;\t|":
-        lines = list(_lines(text, delimiter))
-        for number, line in enumerate(lines[:20]):
+        for number, line in enumerate(islice(_reader(text, delimiter), 20)):
             if is_header({plain(_value(field)) for field in line}):
-                return Sheet(text, codec, delimiter, lines, number)
-    raise ValueError(f"{path} is not a CSV file with the columns {wanted}.")
+                return Sheet(
+                    text, codec, delimiter, _lines(text, delimiter, path), number
+                )
+    raise InputError(f"{path} is not a CSV file with the columns {wanted}.")
 
 
-def _lines(text: str, delimiter: str) -> Iterator[list[Field]]:
-    mark = re.escape(delimiter)
-    field = rf'((?: *"(?:[^"]|"")*+")?[^{mark}\r\n]*)({mark}|\r\n|\r|\n|\Z)'
-    line = []
-    for found in re.compile(field).finditer(text, text.startswith("\ufeff")):
-        line.append(found)
-        if found[2] != delimiter:
-            yield line
-            line = []
+def _reader(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    file = io.StringIO(text.removeprefix("\ufeff"), newline="")
+    spaced = bool(re.search(rf'[{delimiter}] "\w', text))  # as people type it
+    return csv.reader(file, delimiter=delimiter, skipinitialspace=spaced, strict=strict)
 
 
-def _value(field: Field) -> str:
-    text = field[1].strip()
-    if quoted := re.fullmatch(r'=?"(.*)"', text, re.S):  # ="007" keeps an id's zeros
+def _lines(text: str, delimiter: str, path: Path) -> list[list[str]]:
+    """Strictly, or a quote that is never closed would swallow the rows after it."""
+    lines: list[list[str]] = []
+    try:
+        lines.extend(_reader(text, delimiter, strict=True))
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {len(lines) + 1} has a stray or unclosed quote ({error}). "
+            "Mend it, or save the file again from a spreadsheet."
+        ) from None
+    return lines
+
+
+def _value(field: str) -> str:
+    text = field.strip()
+    if quoted := re.fullmatch(r'="(.*)"', text, re.S):  # ="007" keeps an id's zeros
         text = quoted[1].replace('""', '"').strip()
     return text

@@ -17,15 +17,17 @@ from course_utils.retrieval.documents.index_file import (
 from course_utils.retrieval.documents.passages import SUFFIXES, read_folder
 from course_utils.retrieval.encoder import DEFAULT_MODEL, SentenceEncoder
 from course_utils.retrieval.exact import FlatIndex
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.progress import Progress, no_progress
-from course_utils.transformer.checkpoints.loading import CONFIG, Name
+from course_utils.transformer.checkpoints.finding import CONFIG, Name
 
 PASSAGE_TOKENS = 128
 
 
 @dataclass(frozen=True)
 class IndexReport:
+    """What `index_folder` did."""
+
     files: int
     passages: int
     embedded: int  # distinct texts that the old index did not hold
@@ -35,6 +37,8 @@ class IndexReport:
 
 @dataclass(frozen=True)
 class Match:
+    """A passage that a search found."""
+
     file: str  # from the indexed folder
     place: str
     text: str
@@ -55,7 +59,7 @@ def index_folder(
     """
     folder, path = Path(folder).expanduser(), _index_path(out)
     if not folder.is_dir():
-        raise ValueError(f"{folder} is not a folder.")
+        raise InputError(f"{folder} is not a folder.")
     # Even a rebuild must not replace a file that never was an index.
     afresh = not path.exists() or (rebuild and is_index(path))
     old = None if afresh else read_index(path)
@@ -64,7 +68,7 @@ def index_folder(
     passages, skipped = read_folder(folder, encoder.tokenizer, most)
     if not passages:
         problem = f"{folder} has no readable text in a {', '.join(SUFFIXES)} file."
-        raise ValueError("\n  ".join([f"{problem} Nothing was written.", *skipped]))
+        raise InputError("\n  ".join([f"{problem} Nothing was written.", *skipped]))
 
     # A vector is found again by its text, so a renamed file costs nothing.
     known = (
@@ -91,12 +95,12 @@ def search_index(
     """
     check_counts(k=k)
     if not query.strip():
-        raise ValueError("The query is empty. Say what to search for.")
+        raise InputError("The query is empty. Say what to search for.")
     stored = read_index(path := _index_path(index))
     encoder = _encoder(model, stored, path)
     query = unicodedata.normalize("NFC", query)
     if not set(encoder.frame(query)) - set(encoder.tokenizer.special_tokens.values()):
-        raise ValueError(f"The model knows no part of the query {query!r}.")
+        raise InputError(f"The model knows no part of the query {query!r}.")
     scores, ids = FlatIndex(stored.vectors).search(encoder.encode([query]), k)
     return [
         Match(**vars(stored.passages[n]), score=float(score))

@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from course_utils.data.text import parse_json
 from course_utils.retrieval.documents.passages import Passage
 from course_utils.support.atomic import open_atomically
+from course_utils.support.checks import InputError
 
 FORMAT, VERSION = "text-to-vectors index", 1
 ABOUT, VECTORS = "text-to-vectors-index.json", "vectors.npy"
 
 
-class BadIndex(ValueError):
+class BadIndex(InputError):
     """An index cannot be used. The message names it and says why."""
 
 
@@ -61,7 +63,7 @@ def read_index(path: Path) -> StoredIndex:
         )
     try:
         with zipfile.ZipFile(path) as archive:  # which checks each member's checksum
-            about = json.loads(archive.read(ABOUT))
+            about = parse_json(archive.read(ABOUT), "its description")
             if about["version"] > VERSION:
                 raise BadIndex(
                     f"{path} is in format version {about['version']}, and this package "
@@ -71,7 +73,7 @@ def read_index(path: Path) -> StoredIndex:
                 vectors = np.lib.format.read_array(member, allow_pickle=False)
         passages = [Passage(*fields) for fields in about["passages"]]
         if vectors.ndim != 2 or len(vectors) != len(passages):
-            raise ValueError("its vectors do not match its passages")
+            raise InputError("its vectors do not match its passages")
         return StoredIndex(
             about["model"], about["fingerprint"], about["folder"], passages, vectors
         )

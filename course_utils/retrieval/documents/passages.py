@@ -1,16 +1,18 @@
 """Reading a folder of notes as passages, each of which knows where it came from."""
 
-import json
-import os
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 from course_utils.data import TextFileError, read_text
-from course_utils.retrieval.chunking import chunk
+from course_utils.data.text import read_json
+from course_utils.retrieval.chunking import Span, chunk
+from course_utils.support.checks import InputError
+from course_utils.support.folders import not_entered, walk
 from course_utils.tokenization.base import Tokenizer
 from course_utils.tokenization.pieces import valid_unicode
 
@@ -31,10 +33,14 @@ def read_folder(
 ) -> tuple[list[Passage], list[str]]:
     """The passages of all the files, and a sentence for each file that was skipped."""
     if not folder.is_dir():
-        raise ValueError(f"{folder} is not a folder.")
+        raise InputError(f"{folder} is not a folder.")
     passages: list[Passage] = []
     skipped: list[str] = []
-    for path in _files(folder, skipped):
+    for path in walk(folder):
+        if path.is_dir():
+            skipped.append(not_entered(path))
+        if path.is_dir() or path.suffix.lower() not in SUFFIXES:
+            continue
         name = path.relative_to(folder).as_posix()
         try:
             found = [
@@ -50,39 +56,35 @@ def read_folder(
     return passages, skipped
 
 
-def _files(folder: Path, skipped: list[str]) -> Iterator[Path]:
-    def note(error: OSError) -> None:
-        skipped.append(f"Cannot read {error.filename}: {error.strerror}.")
-
-    for parent, folders, names in os.walk(folder, onerror=note):
-        # Hidden folders hold copies and tools: .git, .ipynb_checkpoints, .venv.
-        folders[:] = sorted(f for f in folders if f[0] != "." and f != "__MACOSX")
-        for name in sorted(names):
-            if name.lower().endswith(SUFFIXES) and not name.startswith((".", "~$")):
-                yield Path(parent, name)
-
-
 def _passages(path: Path, tokenizer: Tokenizer, most: int) -> Iterator[tuple[str, str]]:
     if not path.is_file():  # a pipe would never end
         raise TextFileError(f"{path} is a broken link, or not an ordinary file.")
-    text, is_notebook = read_text(path), path.suffix.lower() == ".ipynb"
-    for number, part in enumerate(_cells(text, path) if is_notebook else [text], 1):
-        part = unicodedata.normalize("NFC", PICTURE.sub("…", valid_unicode(part)))
-        line, counted = 1, 0
-        # No passage crosses a heading, so an edit moves the cuts of one section only.
-        edges = [0, *(heading.start() for heading in HEADING.finditer(part)), len(part)]
-        for first, last in pairwise(edges):
-            for start, stop in chunk(part[first:last], tokenizer, most):
-                line += part.count("\n", counted, counted := first + start)
-                passage = part[first + start : first + stop]
-                end = line + passage.count("\n")
-                lines = f"line {line}" if end == line else f"lines {line}-{end}"
-                yield f"cell {number}" if is_notebook else lines, passage
+    is_notebook = path.suffix.lower() == ".ipynb"
+    for number, text in enumerate(
+        _cells(path) if is_notebook else [read_text(path)], 1
+    ):
+        text = unicodedata.normalize("NFC", PICTURE.sub("…", valid_unicode(text)))
+        line_ends = [found.start() for found in re.finditer("\n", text)]
+        for start, stop in _spans(text, tokenizer, most):
+            first, last = (
+                bisect_left(line_ends, start) + 1,
+                bisect_left(line_ends, stop) + 1,
+            )
+            lines = f"line {first}" if first == last else f"lines {first}-{last}"
+            yield f"cell {number}" if is_notebook else lines, text[start:stop]
 
 
-def _cells(text: str, path: Path) -> list[str]:
+def _spans(text: str, tokenizer: Tokenizer, most: int) -> Iterator[Span]:
+    """No passage crosses a heading, so an edit moves the cuts of one section only."""
+    headings = [heading.start() for heading in HEADING.finditer(text)]
+    for begin, end in pairwise([0, *headings, len(text)]):
+        for start, stop in chunk(text[begin:end], tokenizer, most):
+            yield begin + start, begin + stop
+
+
+def _cells(path: Path) -> list[str]:
     """What was typed in each cell. Outputs are left out."""
     try:
-        return ["".join(cell["source"]) for cell in json.loads(text)["cells"]]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise TextFileError(f"{path} is not a notebook, or is cut short.") from None
+        return ["".join(cell["source"]) for cell in read_json(path)["cells"]]
+    except (LookupError, TypeError):
+        raise TextFileError(f"{path} is not a notebook.") from None

@@ -1,16 +1,16 @@
 """Byte-level BPE, the tokenizer of the GPT models: cut, take bytes, merge."""
 
-import base64
 import os
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, groupby
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from course_utils.data import stream_text
-from course_utils.support.checks import check_text, each_text, look_up
+from course_utils.support.checks import InputError, check_text, each_text, look_up
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
 from course_utils.tokenization.pieces import PATTERNS, compiled, split_pieces
@@ -48,6 +48,7 @@ class ByteBPE:
 
     @property
     def special_tokens(self) -> Mapping[str, int]:
+        """Each special token's id."""
         return MappingProxyType(self._special)
 
     def encode(self, text: str, *, allowed_special: Iterable[str] = ()) -> list[int]:
@@ -71,7 +72,7 @@ class ByteBPE:
         """The ids of `"".join(blocks)`, without ever holding all of that text."""
         allowed = allowed_tokens(allowed_special, self._special)
         if self.pattern not in PATTERNS.values():
-            raise ValueError(
+            raise InputError(
                 f"Streaming needs one of the patterns {', '.join(PATTERNS)}: there is "
                 "no telling how far ahead another one looks. Use encode()."
             )
@@ -85,6 +86,7 @@ class ByteBPE:
         return self.encode_stream(stream_text(path), allowed_special=allowed_special)
 
     def tokenize(self, text: str) -> list[bytes]:
+        """The tokens of `text`, as bytes."""
         return self.token_bytes(self.encode(text))
 
     def token_bytes(self, ids: Iterable[int]) -> list[bytes]:
@@ -97,16 +99,19 @@ class ByteBPE:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `load_tokenizer` reads."""
-        ranks = {
-            base64.b64encode(token).decode(): i for token, i in self._ranks.items()
+        write_tokenizer(path, "byte-bpe", self._saved_form())
+
+    def _saved_form(self) -> dict[str, object]:
+        ranks = {b64encode(token).decode(): i for token, i in self._ranks.items()}
+        return {
+            "pattern": self.pattern,
+            "special_tokens": self._special,
+            "ranks": ranks,
         }
-        write_tokenizer(
-            path,
-            "byte-bpe",
-            pattern=self.pattern,
-            special_tokens=self._special,
-            ranks=ranks,
-        )
+
+    @classmethod
+    def _from_saved_form(cls, ranks: dict[str, int], **rest: Any) -> Self:
+        return cls({b64decode(t, validate=True): i for t, i in ranks.items()}, **rest)
 
     def to_tiktoken(self, name: str = "course") -> "tiktoken.Encoding":
         """The same tokenizer, run by tiktoken."""
@@ -152,11 +157,14 @@ def train_byte_bpe(
     """Learn a tokenizer: 256 bytes, then the merges, then any special tokens.
 
     It has `vocab_size` tokens in all, or fewer if the text runs out of pairs.
+
+    >>> train_byte_bpe(["to be or not to be"], 259).tokenize("to bed")
+    [b'to', b' be', b'd']
     """
     special = list(dict.fromkeys(each_text(special_tokens)))
     steps = vocab_size - len(BYTES) - len(special)
     if steps < 0:
-        raise ValueError(f"vocab_size must be at least {vocab_size - steps}.")
+        raise InputError(f"vocab_size must be at least {vocab_size - steps}.")
     pieces: Counter[str] = Counter()
     for text in each_text(texts):
         pieces.update(split_pieces(text, pattern))
@@ -174,13 +182,13 @@ def train_byte_bpe(
 def _invert(ranks: dict[bytes, int], special: dict[str, int]) -> dict[int, bytes]:
     """Id -> bytes, once the table is known to encode any text and get it back."""
     if missing := [byte for byte in BYTES if byte not in ranks]:
-        raise ValueError(f"Every byte needs a token, and {missing[0]!r} has none.")
+        raise InputError(f"Every byte needs a token, and {missing[0]!r} has none.")
     if "" in special or b"" in ranks:
-        raise ValueError("A token cannot be empty.")
+        raise InputError("A token cannot be empty.")
     token_of = {i: token for token, i in ranks.items()}
     token_of |= {i: token.encode("utf-8") for token, i in special.items()}
     if len(token_of) < len(ranks) + len(special):
-        raise ValueError("Two tokens have the same id.")
+        raise InputError("Two tokens have the same id.")
     if not all(isinstance(i, int) and 0 <= i < 2**31 - 1 for i in token_of):
-        raise ValueError("Ids must be whole numbers from 0 to 2**31 - 2.")
+        raise InputError("Ids must be whole numbers from 0 to 2**31 - 2.")
     return token_of

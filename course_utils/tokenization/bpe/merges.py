@@ -24,11 +24,16 @@ class Merge(Generic[Symbol]):
 
     @property
     def token(self) -> Symbol:
+        """The two symbols, joined."""
         return self.pair[0] + self.pair[1]
 
 
 def count_pairs(words: Mapping[Word[Symbol], int]) -> Counter[Pair[Symbol]]:
-    """How often each two symbols are neighbours, listed in the order first met."""
+    """How often each two symbols are neighbours, in the order first met.
+
+    >>> count_pairs({("a", "t"): 2, ("c", "a", "t"): 3})
+    Counter({('a', 't'): 5, ('c', 'a'): 3})
+    """
     counts: Counter[Pair[Symbol]] = Counter()
     for word, frequency in words.items():
         for pair in pairwise(word):
@@ -37,7 +42,11 @@ def count_pairs(words: Mapping[Word[Symbol], int]) -> Counter[Pair[Symbol]]:
 
 
 def merge_pair(word: Word[Symbol], pair: Pair[Symbol]) -> Word[Symbol]:
-    """Join each occurrence of `pair`, working from left to right."""
+    """Join each occurrence of `pair`, working from left to right.
+
+    >>> merge_pair(("c", "a", "t"), ("a", "t"))
+    ('c', 'at')
+    """
     merged = []
     i = 0
     while i < len(word):
@@ -53,18 +62,26 @@ def merge_pair(word: Word[Symbol], pair: Pair[Symbol]) -> Word[Symbol]:
 def learn_merges(words: Mapping[Word[Symbol], int], steps: int) -> list[Merge[Symbol]]:
     """Merge the commonest pair `steps` times, or until no pair is left.
 
-    Of pairs that tie, the first one met in reading the words wins.
+    >>> learn_merges({("a", "t"): 2, ("c", "a", "t"): 3}, steps=2)
+    [Merge(pair=('a', 't'), count=5), Merge(pair=('c', 'at'), count=3)]
     """
     merges: list[Merge[Symbol]] = []
-    while len(merges) < steps and (counts := count_pairs(words)):
-        pair = max(counts, key=lambda pair: counts[pair])  # max keeps the first
+    while len(merges) < steps:
+        counts = count_pairs(words)
+        if not counts:
+            break
+        pair = max(counts, key=lambda pair: counts[pair])  # of equals, the first
         merges.append(Merge(pair, counts[pair]))
         words = {merge_pair(word, pair): n for word, n in words.items()}
     return merges
 
 
 def apply_merges(word: Word[Symbol], pairs: Iterable[Pair[Symbol]]) -> Word[Symbol]:
-    """Split a new word by replaying the merges in the order they were learnt."""
+    """Split a new word by replaying the merges in the order they were learnt.
+
+    >>> apply_merges(("h", "a", "t"), [("a", "t"), ("c", "at")])
+    ('h', 'at')
+    """
     for pair in pairs:
         word = merge_pair(word, pair)
     return word

@@ -1,4 +1,4 @@
-"""The merges of `bpe.learn_merges`, found without recounting the corpus.
+"""The merges of `learn_merges`, found without recounting the corpus.
 
 A merge changes only the pairs beside it. So we keep every symbol in one long row,
 remember where each pair stands, and visit only those places. A heap has the next

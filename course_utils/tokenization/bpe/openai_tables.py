@@ -1,9 +1,9 @@
 """The published token tables of GPT-2, cl100k and o200k, read into ranks."""
 
 import base64
-import json
 
 from course_utils.data import DataError, fetch, read_text
+from course_utils.data.text import read_json
 
 SPECIAL_TOKENS = {
     "gpt2": {"<|endoftext|>": 50256},
@@ -20,9 +20,12 @@ SPECIAL_TOKENS = {
 
 def read_ranks(name: str) -> dict[bytes, int]:
     file = fetch(name) / ("vocab.json" if name == "gpt2" else f"{name}.tiktoken")
-    text = read_text(file)
     try:
-        return _gpt2_ranks(text) if name == "gpt2" else _tiktoken_ranks(text)
+        return (
+            _gpt2_ranks(read_json(file))
+            if name == "gpt2"
+            else _tiktoken_ranks(read_text(file))
+        )
     except (ValueError, KeyError, AttributeError) as error:  # in a user's own copy
         raise DataError(f"{file} is not a {name} token table ({error!r}).") from None
 
@@ -33,7 +36,7 @@ def _tiktoken_ranks(text: str) -> dict[bytes, int]:
     return {base64.b64decode(token): int(rank) for token, rank in rows}
 
 
-def _gpt2_ranks(text: str) -> dict[bytes, int]:
+def _gpt2_ranks(vocabulary: dict[str, int]) -> dict[bytes, int]:
     """GPT-2's file spells each byte as one visible character.
 
     A byte that is visible in Latin-1 stands for itself. The other 68 borrow the
@@ -45,6 +48,6 @@ def _gpt2_ranks(text: str) -> dict[bytes, int]:
     byte_of |= {chr(0x100 + n): value for n, value in enumerate(others)}
     return {
         bytes(byte_of[character] for character in token): rank
-        for token, rank in json.loads(text).items()
+        for token, rank in vocabulary.items()
         if token not in SPECIAL_TOKENS["gpt2"]
     }

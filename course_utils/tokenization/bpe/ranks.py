@@ -6,33 +6,44 @@ every merge, join whichever two neighbours make the lowest-ranked token, and rep
 
 from collections.abc import Mapping
 from itertools import pairwise
-from random import Random
+
+from course_utils.support.checks import check_chances
+from course_utils.support.randomness import (
+    Seed,
+    python_generator,
+)
+from course_utils.support.renamed import formerly
 
 
 def merge_by_rank(piece: bytes, ranks: Mapping[bytes, int]) -> list[bytes]:
-    """The tokens of one piece. Of equal pairs, the leftmost is joined first."""
+    """The tokens of one piece.
+
+    >>> merge_by_rank(b"cats", {b"at": 0, b"ca": 1, b"ats": 2})
+    [b'c', b'ats']
+    """
     parts = [bytes([value]) for value in piece]
-    while options := [
-        (ranks[left + right], i)
-        for i, (left, right) in enumerate(pairwise(parts))
-        if left + right in ranks
-    ]:
-        _, i = min(options)
-        parts[i : i + 2] = [parts[i] + parts[i + 1]]
-    return parts
+    while True:
+        joined = [left + right for left, right in pairwise(parts)]
+        known = [token for token in joined if token in ranks]
+        if not known:
+            return parts
+        best = min(known, key=lambda token: ranks[token])  # the earliest learnt
+        i = joined.index(best)  # its leftmost place
+        parts[i : i + 2] = [best]
 
 
+@formerly(seed="rng")
 def merge_with_dropout(
-    piece: bytes, ranks: Mapping[bytes, int], dropout: float, rng: Random
+    piece: bytes, ranks: Mapping[bytes, int], dropout: float, seed: Seed
 ) -> list[bytes]:
     """BPE-dropout: at every step, each possible merge may be overlooked."""
-    if not 0 <= dropout <= 1:
-        raise ValueError(f"dropout is a probability, so it cannot be {dropout}.")
+    check_chances(dropout=dropout)
+    generator = python_generator(seed)
     parts = [bytes([value]) for value in piece]
     while options := [
         (ranks[left + right], i)
         for i, (left, right) in enumerate(pairwise(parts))
-        if left + right in ranks and rng.random() >= dropout
+        if left + right in ranks and generator.random() >= dropout
     ]:
         _, i = min(options)
         parts[i : i + 2] = [parts[i] + parts[i + 1]]

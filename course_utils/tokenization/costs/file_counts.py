@@ -1,17 +1,17 @@
 """Counting the tokens of a user's file, for `course tokenize`."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from course_utils.data import read_text, stream_text
-from course_utils.data.text import decode_text
-from course_utils.tokenization.base import Tokenizer
+from course_utils.data.text import decode_blocks, hold
+from course_utils.tokenization import WordPiece
 from course_utils.tokenization.bpe.byte_level import ByteBPE
+from course_utils.tokenization.loading import AnyTokenizer
 from course_utils.tokenization.pieces import PATTERNS
-from course_utils.tokenization.unigram import likeliest_cut
-from course_utils.tokenization.wordpiece import longest_match
 
 Blocks = Callable[[], Iterable[str]]  # reads a text, as often as it is called
 
@@ -30,7 +30,7 @@ class Count:
 def text_blocks(file: str) -> Blocks:
     """A way to read `file`. Standard input ("-") and pipes are kept in memory."""
     if file == "-":
-        text = decode_text(sys.stdin.buffer.read(), "Standard input")
+        text = hold(decode_blocks(sys.stdin.buffer, name := "Standard input"), name)
     elif Path(file).is_file():
         return lambda: stream_text(file)
     else:
@@ -39,10 +39,10 @@ def text_blocks(file: str) -> Blocks:
 
 
 def count_tokens(
-    blocks: Blocks, tokenizer: Tokenizer, file: str, name: str, price: float | None
+    blocks: Blocks, tokenizer: AnyTokenizer, file: str, name: str, price: float | None
 ) -> Count:
     """`price` is for a million tokens."""
-    size = unknown = 0
+    size = 0
 
     def measured() -> Iterator[str]:
         nonlocal size
@@ -50,14 +50,19 @@ def count_tokens(
             size += len(block.encode())
             yield block
 
-    if isinstance(tokenizer, ByteBPE) and tokenizer.pattern in PATTERNS.values():
-        tokens = sum(1 for _ in tokenizer.encode_stream(measured()))
+    if isinstance(tokenizer, ByteBPE):
+        streams, unknown_id = tokenizer.pattern in PATTERNS.values(), -1
     else:
-        found = tokenizer.tokenize("".join(measured()))
-        tokens = len(found)
-        unknown = found.count(longest_match.UNKNOWN) + found.count(
-            likeliest_cut.UNKNOWN
-        )
+        streams = True
+        unknown_id = tokenizer.id_of[
+            "[UNK]" if isinstance(tokenizer, WordPiece) else "<unk>"
+        ]
+    ids = Counter(
+        tokenizer.encode_stream(measured())
+        if streams
+        else tokenizer.encode(hold(measured(), file))
+    )
+    tokens, unknown = ids.total(), ids[unknown_id]
     cost = None if price is None else tokens * price / 1e6
     return Count(
         file, name, tokens, unknown, size, size / tokens if tokens else None, cost

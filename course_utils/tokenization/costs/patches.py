@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.support.checks import each_text
+from course_utils.support.checks import InputError, each_text
 
 
 class ByteModel:
@@ -19,7 +19,7 @@ class ByteModel:
 
     def __init__(self, texts: Iterable[str], context: int = 4) -> None:
         if context < 0:
-            raise ValueError(f"A context cannot have {context} bytes.")
+            raise InputError(f"A context cannot have {context} bytes.")
         self.context = context
         grams: Counter[bytes] = Counter()
         for data in map(str.encode, each_text(texts)):
@@ -58,8 +58,12 @@ def entropy(p: NDArray[np.float64]) -> float:
 def cut_patches(
     data: bytes, entropies: Sequence[float], threshold: float
 ) -> list[bytes]:
-    """Start a new patch at each byte whose entropy is above `threshold`."""
+    """Start a new patch at each byte whose entropy is above `threshold`.
+
+    >>> cut_patches(b"to be", [3, 1, 1, 3, 1], threshold=2)
+    [b'to ', b'be']
+    """
     if len(entropies) != len(data):
-        raise ValueError(f"There are {len(data)} bytes but {len(entropies)} entropies.")
+        raise InputError(f"There are {len(data)} bytes but {len(entropies)} entropies.")
     starts = [i for i, bits in enumerate(entropies) if i == 0 or bits > threshold]
     return [data[start:end] for start, end in pairwise([*starts, len(data)])]

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from course_utils.support.checks import InputError
+from course_utils.support.randomness import (
+    Seed,
+    numpy_generator,
+)
+
 RESAMPLES = 2000
 
 
@@ -18,16 +24,23 @@ class Premium:
 
 
 def token_premium(
-    pairs: Sequence[tuple[str, str]], encode: Callable[[str], Sized], seed: int = 0
+    pairs: Sequence[tuple[str, str]], encode: Callable[[str], Sized], seed: Seed = 0
 ) -> Premium:
-    """The premium over (English, translation) pairs, with a bootstrap interval."""
-    counts = np.array([[len(encode(text)) for text in pair] for pair in pairs])
-    if not pairs or not counts[:, 0].all():
-        raise ValueError("A premium needs pairs, each with some English text.")
-    english, translated = counts.T
-    picks = np.random.default_rng(seed).integers(
-        len(pairs), size=(RESAMPLES, len(pairs))
-    )
+    """The premium over (English, translation) pairs, with its interval.
+
+    >>> pairs = [("yes", "oui"), ("please", "je vous prie")]
+    >>> token_premium(pairs, str.split)
+    Premium(ratio=2.0, low=1.0, high=3.0)
+    """
+    english = np.array([len(encode(text)) for text, _ in pairs])  # (n,)
+    translated = np.array([len(encode(text)) for _, text in pairs])  # (n,)
+    if not pairs or not english.all():
+        raise InputError("A premium needs pairs, each with some English text.")
+    ratio = translated.sum() / english.sum()
+
+    # The bootstrap: each row of `picks` is a new sample, with repeats allowed.
+    n = len(pairs)
+    picks = numpy_generator(seed).integers(n, size=(RESAMPLES, n))
     ratios = translated[picks].sum(axis=1) / english[picks].sum(axis=1)
-    low, high = np.quantile(ratios, [0.025, 0.975])
-    return Premium(float(translated.sum() / english.sum()), float(low), float(high))
+    low, high = np.quantile(ratios, [0.025, 0.975])  # the middle 95%
+    return Premium(float(ratio), float(low), float(high))

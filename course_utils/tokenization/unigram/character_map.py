@@ -8,12 +8,14 @@ import re
 
 import numpy as np
 
+from course_utils.support.checks import InputError
+
 
 class CharacterMap:
     def __init__(self, packed: bytes) -> None:
         size = int.from_bytes(packed[:4], "little")
         if size < 1024 or size % 1024 or 4 + size > len(packed):
-            raise ValueError("The table of character replacements is damaged.")
+            raise InputError("The table of character replacements is damaged.")
         self._units: list[int] = np.frombuffer(packed, "<u4", size // 4, 4).tolist()
         self._strings = packed[4 + size :]
 

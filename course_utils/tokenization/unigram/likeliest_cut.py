@@ -1,19 +1,24 @@
 """The Unigram tokenizer: tokens have probabilities, and the likeliest cut wins."""
 
-import base64
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import groupby
-from random import Random
-from typing import TYPE_CHECKING
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, Self
 
-from course_utils.support.checks import look_up
+from course_utils.support.checks import InputError, look_up
+from course_utils.support.randomness import (
+    Seed,
+    python_generator,
+)
+from course_utils.support.renamed import formerly
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.special import allowed_tokens, split_special
 from course_utils.tokenization.storage import write_tokenizer
+from course_utils.tokenization.streaming import whole_words
 from course_utils.tokenization.unigram.character_map import CharacterMap
 from course_utils.tokenization.unigram.segmentations import (
     LONGEST_TOKEN,
@@ -39,11 +44,11 @@ class Unigram:
     def __init__(self, log_p: Mapping[str, float], character_map: bytes = b"") -> None:
         for token, score in log_p.items():
             if token in SPECIAL_TOKENS or not 0 < len(token) <= LONGEST_TOKEN:
-                raise ValueError(
+                raise InputError(
                     f"{token!r} is reserved, empty or too long for a token."
                 )
             if not -math.inf < score <= 0:
-                raise ValueError(f"{token!r} has {score}, which is no log probability.")
+                raise InputError(f"{token!r} has {score}, which is no log probability.")
         self.log_p = dict(log_p)
         self.token_of = dict(enumerate([*SPECIAL_TOKENS, *log_p]))
         self.id_of = {token: i for i, token in self.token_of.items()}
@@ -65,23 +70,33 @@ class Unigram:
             if part in allowed:
                 ids.append(self.id_of[part])
             else:
-                ids += self._best_path.encode(self.normalize(part))
+                ids += next(self._best_path.encode([self.normalize(part)]))
         return ids
 
-    def sample(self, text: str, rng: Random, alpha: float = 1.0) -> list[int]:
+    def encode_stream(self, blocks: Iterable[str]) -> Iterator[int]:
+        """The ids of `"".join(blocks)`, without ever holding all of that text."""
+        if SPACE not in self.log_p or any(SPACE in token[1:] for token in self.log_p):
+            blocks = ["".join(blocks)]  # a token might reach across a cut
+        else:
+            blocks = whole_words(blocks)
+        return chain.from_iterable(self._best_path.encode(map(self.normalize, blocks)))
+
+    @formerly(seed="rng")
+    def sample(self, text: str, seed: Seed, alpha: float = 1.0) -> list[int]:
         """The ids of a random segmentation. A smaller `alpha` gives more variety."""
-        tokens = []
+        generator, tokens = python_generator(seed), []
         for word in re.findall(f"{SPACE}[^{SPACE}]*", self.normalize(text)):
             for known, letters in groupby(word, self.log_p.__contains__):
                 if known:
                     tokens += sample_segmentation(
-                        "".join(letters), self.log_p, rng, alpha
+                        "".join(letters), self.log_p, generator, alpha
                     )
                 else:
                     tokens.append(UNKNOWN)
         return [self.id_of[token] for token in tokens]
 
     def tokenize(self, text: str) -> list[str]:
+        """The tokens of `text`, as the vocabulary spells them."""
         return look_up(self.encode(text), self.token_of)
 
     def decode(self, ids: Iterable[int]) -> str:
@@ -92,8 +107,17 @@ class Unigram:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `load_tokenizer` reads."""
-        packed = base64.b64encode(self._packed_map).decode()
-        write_tokenizer(path, "unigram", log_p=self.log_p, character_map=packed)
+        write_tokenizer(path, "unigram", self._saved_form())
+
+    def _saved_form(self) -> dict[str, object]:
+        return {
+            "log_p": self.log_p,
+            "character_map": b64encode(self._packed_map).decode(),
+        }
+
+    @classmethod
+    def _from_saved_form(cls, log_p: dict[str, float], character_map: str) -> Self:
+        return cls(log_p, b64decode(character_map))
 
     def __repr__(self) -> str:
         return f"<Unigram with {self.vocab_size:,} tokens>"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import regex
 
-from course_utils.support.checks import each_text
+from course_utils.support.checks import InputError, each_text
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.unigram.likeliest_cut import (
@@ -32,11 +32,16 @@ _WORD = regex.compile(r"▁?[\p{L}\p{M}]+|▁?\p{N}+|▁?[^▁\p{L}\p{M}\p{N}]+"
 
 
 def removal_cost(token: str, count: float, log_p: Mapping[str, float]) -> float:
-    """About how much log probability the text loses if `token` must be spelt out."""
-    others = {
-        part: log_p[part] for _, _, part in lattice(token, log_p) if part != token
-    }
-    return count * (log_p[token] - sum(others[part] for part in viterbi(token, others)))
+    """About how much log probability is lost if `token` must be spelt out.
+
+    >>> removal_cost("ab", 10, {"a": -2, "b": -2, "ab": -3})
+    10
+    """
+    inside = {part: log_p[part] for _, _, part in lattice(token, log_p)}
+    inside.pop(token, None)
+    spelling = viterbi(token, inside)  # the best way to do without it
+    without = sum(log_p[part] for part in spelling)
+    return count * (log_p[token] - without)
 
 
 def train_unigram(
@@ -51,11 +56,11 @@ def train_unigram(
     for text in each_text(texts):
         words.update(_WORD.findall(mark_spaces(valid_unicode(text)), concurrent=False))
     if not words:
-        raise ValueError("There is no text to train on.")
+        raise InputError("There is no text to train on.")
     letters = sorted({SPACE}.union(*words))
     room = vocab_size - len(SPECIAL_TOKENS) - len(letters)
     if room < 0:
-        raise ValueError(
+        raise InputError(
             f"vocab_size must be at least {vocab_size - room} for this text."
         )
 

@@ -8,16 +8,26 @@ probability is the product of its tokens', so its log probability is their sum.
 import math
 from collections import defaultdict
 from collections.abc import Container, Mapping
-from random import Random
 
 from numpy import logaddexp
+
+from course_utils.support.checks import InputError
+from course_utils.support.randomness import (
+    Seed,
+    python_generator,
+)
+from course_utils.support.renamed import formerly
 
 Edge = tuple[int, int, str]  # start, end, token
 LONGEST_TOKEN = 16  # characters
 
 
 def lattice(word: str, vocabulary: Container[str]) -> list[Edge]:
-    """Every token in the word, in the order of where they start."""
+    """Every token in the word, in the order of where they start.
+
+    >>> lattice("ab", {"a", "b", "ab"})
+    [(0, 1, 'a'), (0, 2, 'ab'), (1, 2, 'b')]
+    """
     return [
         (start, end, token)
         for start in range(len(word))
@@ -27,15 +37,23 @@ def lattice(word: str, vocabulary: Container[str]) -> list[Edge]:
 
 
 def viterbi(word: str, log_p: Mapping[str, float]) -> list[str]:
-    """The most probable segmentation."""
-    best = [0.0] + [-math.inf] * len(word)  # of any path from 0 to each place
+    """The most probable segmentation.
+
+    >>> viterbi("abc", {"a": -1, "ab": -2, "bc": -2, "c": -3})
+    ['a', 'bc']
+    """
+    best = [0.0] + [-math.inf] * len(word)  # the best score up to each place
     last = [""] * (len(word) + 1)  # the last token of that path
     for start, end, token in lattice(word, log_p):
-        if best[start] + log_p[token] > best[end]:
-            best[end], last[end] = best[start] + log_p[token], token
+        score = best[start] + log_p[token]
+        if score > best[end]:
+            best[end] = score
+            last[end] = token
     _require_path(word, best)
-    tokens, place = [], len(word)
-    while place:
+
+    tokens = []
+    place = len(word)
+    while place > 0:  # follow the winners back from the end
         tokens.append(last[place])
         place -= len(last[place])
     return tokens[::-1]
@@ -51,34 +69,40 @@ def forward(word: str, log_p: Mapping[str, float]) -> list[float]:
 
 
 def expected_counts(word: str, log_p: Mapping[str, float]) -> dict[str, float]:
-    """How often each token is used, averaged over all paths by their probability."""
-    before = forward(word, log_p)
-    after = [-math.inf] * len(word) + [0.0]  # the same, from each place to the end
+    """How often each token is used, over all paths, by their probability.
+
+    >>> counts = expected_counts("ab", {"a": -1, "b": -1, "ab": -2})  # a tie
+    >>> round(counts["ab"], 2)
+    0.5
+    """
+    before = forward(word, log_p)  # all paths from the start to each place
+    after = [-math.inf] * len(word) + [0.0]  # and from each place to the end
+    total = before[-1]  # all paths through the word
     counts: dict[str, float] = defaultdict(float)
     for start, end, token in reversed(lattice(word, log_p)):
         after[start] = logaddexp(after[start], log_p[token] + after[end])
-        counts[token] += math.exp(
-            before[start] + log_p[token] + after[end] - before[-1]
-        )
+        through = before[start] + log_p[token] + after[end]  # those that use it
+        counts[token] += math.exp(through - total)
     return dict(counts)
 
 
+@formerly(seed="rng")
 def sample_segmentation(
-    word: str, log_p: Mapping[str, float], rng: Random, alpha: float = 1.0
+    word: str, log_p: Mapping[str, float], seed: Seed, alpha: float = 1.0
 ) -> list[str]:
     """A segmentation drawn in proportion to its probability to the power `alpha`."""
-    edges = lattice(word, log_p)
+    generator, edges = python_generator(seed), lattice(word, log_p)
     scaled = {token: alpha * log_p[token] for _, _, token in edges}
     total = forward(word, scaled)
     tokens, place = [], len(word)
     while place:  # from the end, each last token by the share of the paths it closes
         options = [(start, token) for start, end, token in edges if end == place]
         shares = [math.exp(total[s] + scaled[t] - total[place]) for s, t in options]
-        ((place, token),) = rng.choices(options, shares)
+        ((place, token),) = generator.choices(options, shares)
         tokens.append(token)
     return tokens[::-1]
 
 
 def _require_path(word: str, reached: list[float]) -> None:
     if reached[-1] == -math.inf:
-        raise ValueError(f"{word!r} cannot be spelt with these tokens.")
+        raise InputError(f"{word!r} cannot be spelt with these tokens.")

@@ -1,6 +1,6 @@
 """The plain `viterbi` and `expected_counts`, compiled to run over a whole text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,22 +39,30 @@ class BestPath:
         self.scores = np.array(scores, np.float32)
         self.scores[unknown] = self.scores.min() - np.float32(UNKNOWN_PENALTY)
 
-    def encode(self, text: str) -> list[int]:
-        data = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
-        ids: list[int] = _viterbi(
-            self.table.slots, self.table.spelling, self.scores, self.unknown, data
-        ).tolist()
-        return ids
+    def encode(self, stretches: Iterable[str]) -> Iterator[list[int]]:
+        """The ids of each stretch of one text, with the score carried over."""
+        table, score = self.table, np.zeros(1, np.float32)
+        for text in stretches:
+            data = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
+            ids = _viterbi(
+                table.slots, table.spelling, self.scores, self.unknown, data, score
+            )
+            yield ids.tolist()
 
 
-@jit("i4[:](i4[:, ::1], u1[::1], f4[::1], i8, u1[::1])")
+@jit("i4[:](i4[:, ::1], u1[::1], f4[::1], i8, u1[::1], f4[::1])")
 def _viterbi(
-    slots: Ints, spelling: Bytes, scores: Singles, unknown: int, data: Bytes
+    slots: Ints,
+    spelling: Bytes,
+    scores: Singles,
+    unknown: int,
+    data: Bytes,
+    score: Singles,
 ) -> Ints:
     n = len(data)
     best = np.full(n + 1, -np.inf, np.float32)
     came_from, last = np.zeros(n + 1, np.int64), np.zeros(n + 1, np.int32)
-    best[0] = start = furthest = 0
+    best[0], start, furthest = score[0], 0, 0
     while start < n:
         if abs(best[start]) > RESTART:
             best[start : furthest + 1] -= best[start]
@@ -73,7 +81,7 @@ def _viterbi(
             if found == NONE:
                 break
         start = following
-    ids, count = np.empty(n, np.int32), 0
+    score[0], ids, count = best[n], np.empty(n, np.int32), 0
     while n:
         if not (count and last[n] == unknown == ids[count - 1]):  # unknowns fuse
             ids[count] = last[n]

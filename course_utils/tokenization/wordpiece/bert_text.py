@@ -53,7 +53,11 @@ _CLEAN, _UNCASE, _SET_APART = _Rule(clean), _Rule(uncase), _Rule(set_apart)
 
 
 def bert_normalize(text: str, lowercase: bool) -> str:
-    """The text as BERT reads it. Its words are `split()` of the result."""
+    """The text as BERT reads it. Its words are `split()` of the result.
+
+    >>> bert_normalize("Café, 猫!", lowercase=True).split()
+    ['cafe', ',', '猫', '!']
+    """
     text = text.translate(_CLEAN)
     if lowercase:
         text = unicodedata.normalize("NFD", text).translate(_UNCASE)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from course_utils.support.checks import each_text
+from course_utils.support.checks import InputError, each_text
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bpe.merges import Pair, Word, count_pairs
 from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
@@ -16,7 +16,11 @@ from course_utils.tokenization.wordpiece.longest_match import (
 
 
 def pair_scores(words: Mapping[Word[str], int]) -> dict[Pair[str], float]:
-    """count(ab) / (count(a) count(b)): high when a and b seldom occur apart."""
+    """count(ab) / (count(a) count(b)): high when a and b seldom occur apart.
+
+    >>> pair_scores({("q", "u"): 2, ("a", "t"): 2, ("a", "n"): 2})
+    {('q', 'u'): 0.5, ('a', 't'): 0.25, ('a', 'n'): 0.25}
+    """
     count: Counter[str] = Counter()
     for word, frequency in words.items():
         for symbol in word:
@@ -42,7 +46,7 @@ def train_wordpiece(
     share of the text. A word with any other is unknown.
     """
     if not 0 < coverage <= 1:
-        raise ValueError(f"coverage must be in (0, 1], not {coverage}.")
+        raise InputError(f"coverage must be in (0, 1], not {coverage}.")
     counts: Counter[str] = Counter()
     for text in each_text(texts):
         counts.update(bert_normalize(text, lowercase).split())
@@ -55,7 +59,7 @@ def train_wordpiece(
     alphabet = sorted(set("".join(counts)))
     tokens = [*SPECIAL_TOKENS, *alphabet, *("##" + letter for letter in alphabet)]
     if vocab_size < len(tokens):
-        raise ValueError(f"vocab_size must be at least {len(tokens)} for this text.")
+        raise InputError(f"vocab_size must be at least {len(tokens)} for this text.")
     for merge in learn_merges_fast(words, vocab_size - len(tokens), progress):
         starts_word = merge.token.startswith(" ")
         tokens.append(merge.token[1:] if starts_word else "##" + merge.token)

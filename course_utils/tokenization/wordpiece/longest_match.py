@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from course_utils.support.checks import look_up
+from course_utils.support.checks import InputError, look_up
 from course_utils.tokenization.pieces import valid_unicode
 from course_utils.tokenization.special import allowed_tokens, split_special
 from course_utils.tokenization.storage import write_tokenizer
+from course_utils.tokenization.streaming import whole_words
 from course_utils.tokenization.wordpiece.bert_text import bert_normalize
 
 UNKNOWN = "[UNK]"
@@ -19,17 +20,22 @@ LONGEST_WORD = 100  # characters; BERT gives up on anything longer
 
 
 def longest_match(word: str, vocabulary: Container[str]) -> list[str]:
-    """The tokens of one word. If any part has no token, the whole word is unknown."""
+    """The tokens of one word. If a part has no token, the word is unknown.
+
+    >>> longest_match("cats", {"c", "cat", "##at", "##s"})
+    ['cat', '##s']
+    """
     tokens: list[str] = []
     start = 0
     while start < len(word):
         mark = "##" if start else ""
-        for end in range(len(word), start, -1):
-            if mark + word[start:end] in vocabulary:
+        for end in range(len(word), start, -1):  # the longest first
+            token = mark + word[start:end]
+            if token in vocabulary:
                 break
         else:  # not even one character fits
             return [UNKNOWN]
-        tokens.append(mark + word[start:end])
+        tokens.append(token)
         start = end
     return tokens
 
@@ -55,7 +61,7 @@ class WordPiece:
             t: self.id_of[t] for t in SPECIAL_TOKENS if t in self.id_of
         }
         if UNKNOWN not in self.id_of:
-            raise ValueError(f"A WordPiece vocabulary needs the token {UNKNOWN}.")
+            raise InputError(f"A WordPiece vocabulary needs the token {UNKNOWN}.")
         # Most text is a few thousand words over and over.
         self._remembered = lru_cache(maxsize=1 << 17)(self._encode_chunk)
 
@@ -74,6 +80,10 @@ class WordPiece:
                 for chunk in part.replace("\n", " ").split(" ")
             )
         return ids
+
+    def encode_stream(self, blocks: Iterable[str]) -> Iterator[int]:
+        """The ids of `"".join(blocks)`, without ever holding all of that text."""
+        return chain.from_iterable(map(self.encode, whole_words(blocks)))
 
     def align(self, text: str) -> Alignment:
         """`encode`, with each token traced back to its place in `text`."""
@@ -98,6 +108,7 @@ class WordPiece:
         return result
 
     def tokenize(self, text: str) -> list[str]:
+        """The tokens of `text`, as the vocabulary spells them."""
         return look_up(self.encode(text), self.token_of)
 
     def decode(self, ids: Iterable[int]) -> str:
@@ -106,8 +117,10 @@ class WordPiece:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `load_tokenizer` reads."""
-        tokens = list(self.token_of.values())
-        write_tokenizer(path, "wordpiece", lowercase=self.lowercase, tokens=tokens)
+        write_tokenizer(path, "wordpiece", self._saved_form())
+
+    def _saved_form(self) -> dict[str, object]:
+        return {"lowercase": self.lowercase, "tokens": list(self.token_of.values())}
 
     def __reduce__(self) -> tuple[object, ...]:
         """Leave the cache behind when copied to another process."""

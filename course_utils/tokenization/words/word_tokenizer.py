@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import regex
 
-from course_utils.support.checks import check_text, each_text, look_up
+from course_utils.support.checks import InputError, check_text, each_text, look_up
 
 UNKNOWN = "<|unk|>"
 END_OF_TEXT = "<|endoftext|>"
@@ -17,7 +17,11 @@ _WORD = regex.compile(WORD_PATTERN)
 
 
 def split_words(text: str) -> list[str]:
-    """The words and punctuation marks of `text`. White space is dropped."""
+    """The words and punctuation marks of `text`. White space is dropped.
+
+    >>> split_words("Don't stop!")
+    ["Don't", 'stop', '!']
+    """
     return _WORD.findall(check_text(text))
 
 
@@ -25,30 +29,43 @@ class WordTokenizer:
     """One id for each known word, after the ids of two special tokens."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self.token_of = dict(enumerate(dict.fromkeys([*SPECIAL_TOKENS, *words])))
-        self.id_of = {token: i for i, token in self.token_of.items()}
-        self.vocab_size = len(self.id_of)
+        tokens = dict.fromkeys([*SPECIAL_TOKENS, *words])  # without repeats
+        self.token_of = dict(enumerate(tokens))
+        self.id_of = {token: i for i, token in enumerate(tokens)}
+        self.vocab_size = len(tokens)
 
     def encode(self, text: str) -> list[int]:
+        """The id of each word, or that of UNKNOWN if it has none."""
         unknown = self.id_of[UNKNOWN]
         return [self.id_of.get(word, unknown) for word in split_words(text)]
 
     def encode_documents(self, texts: Iterable[str]) -> list[int]:
-        """The ids of many documents in a row, each one closed by END_OF_TEXT."""
-        end = self.id_of[END_OF_TEXT]
-        return [i for text in each_text(texts) for i in [*self.encode(text), end]]
+        """The ids of many documents in a row, each closed by END_OF_TEXT."""
+        ids = []
+        for text in each_text(texts):
+            ids += self.encode(text)
+            ids.append(self.id_of[END_OF_TEXT])
+        return ids
 
     def decode(self, ids: Iterable[int]) -> str:
         """The words again. The spacing was not kept, so it is a guess."""
         text = " ".join(look_up(ids, self.token_of))
-        return regex.sub(r" (?=[,.;:!?)])|(?<=\() ", "", text)
+        text = regex.sub(r" (?=[,.;:!?)])", "", text)  # no space before these
+        return text.replace("( ", "(")
+
+    def _saved_form(self) -> dict[str, object]:
+        return {"words": list(self.id_of)}
 
 
 def train_word_tokenizer(texts: Iterable[str], vocab_size: int) -> WordTokenizer:
-    """Keep the commonest words. Of equally common words, the first met wins."""
+    """Keep the commonest words. Of equally common words, the first met wins.
+
+    >>> train_word_tokenizer(["to be or not to be"], 4).encode("be not")
+    [3, 0]
+    """
     room = vocab_size - len(SPECIAL_TOKENS)
     if room < 0:
-        raise ValueError(f"vocab_size {vocab_size} leaves no room for special tokens.")
+        raise InputError(f"vocab_size {vocab_size} leaves no room for special tokens.")
     counts: Counter[str] = Counter()
     for text in each_text(texts):
         counts.update(split_words(text))

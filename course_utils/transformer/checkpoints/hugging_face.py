@@ -1,12 +1,14 @@
 """How Hugging Face's checkpoints spell our settings and name our tensors."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
 from torch import Tensor
 
+from course_utils.support.checks import InputError
 from course_utils.transformer.model.config import Config
 
 OWN_TYPE = "text-to-vectors"  # a BERT with other positions, which transformers lacks
@@ -64,16 +66,31 @@ ONLY = {
 }
 
 
+@contextmanager
+def reading_settings(file: str) -> Iterator[None]:
+    """Put down to the file what goes wrong in reading values out of it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"Its {file} lacks the setting {error}.") from error
+    except (ValueError, IndexError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"Its {file} is not laid out as expected ({error})."
+        ) from error
+
+
 def read_config(document: Mapping[str, Any]) -> Config:
     kind = document.get("model_type")
     if kind not in TYPES:
         known = ", ".join(TYPES[:3])
-        raise ValueError(f"The architecture {kind!r} is not supported. Known: {known}.")
+        raise InputError(f"The architecture {kind!r} is not supported. Known: {known}.")
     if document.get("text_to_vectors_version", VERSION) > VERSION:
-        raise ValueError("It is from a newer release. Update the course's package.")
+        raise InputError("It is from a newer release. Update the course's package.")
     for name, only in ONLY.items():
         if document.get(name, only) != only:
-            raise ValueError(f"{name}={document[name]!r} is not supported.")
+            raise InputError(f"{name}={document[name]!r} is not supported.")
     if kind == OWN_TYPE:
         return Config(**document["settings"])
     sizes = {ours: document[theirs[_column(kind)]] for ours, theirs in SETTINGS.items()}
@@ -81,7 +98,7 @@ def read_config(document: Mapping[str, Any]) -> Config:
         ("hidden_act", "activation", "activation_function")[_column(kind)]
     ]
     if activation not in GELU:
-        raise ValueError(f"The activation {activation!r} is not supported.")
+        raise InputError(f"The activation {activation!r} is not supported.")
     sizes["gelu"] = GELU[activation]
     if kind == "distilbert":
         return Config(**sizes, inner=document["hidden_dim"], segments=0, dropout=0.1)

@@ -6,6 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from course_utils.support.checks import InputError, check_chances
+from course_utils.support.randomness import (
+    Seed,
+    numpy_generator,
+)
+from course_utils.support.renamed import formerly
+from course_utils.support.training import torch_generator
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.bert import Bert, frame
 from course_utils.transformer.pretraining.masking import IGNORE, mask_tokens
@@ -14,50 +21,73 @@ from course_utils.transformer.pretraining.masking import IGNORE, mask_tokens
 def fill_rows(ids: Tensor, tokenizer: WordPiece, length: int) -> Tensor:
     """RoBERTa's examples: one run of text to a row, with no pair and no padding."""
     if not 2 < length <= len(ids) + 2:
-        raise ValueError(f"{len(ids)} tokens cannot fill a row of {length}.")
+        raise InputError(f"{len(ids)} tokens cannot fill a row of {length}.")
     runs = ids.unfold(0, length - 2, length - 2).tolist()
     return torch.tensor([frame(tokenizer, run)[0] for run in runs])
 
 
-def choose_groups(
-    groups: Sequence[int], rate: float, rng: np.random.Generator
-) -> Tensor:
-    """ERNIE: tokens with one number, a word or a name, are chosen together or not."""
-    numbers, which = np.unique(groups, return_inverse=True)
-    return torch.from_numpy((rng.random(len(numbers)) < rate)[which])
+@formerly(seed="rng")
+def choose_groups(groups: Sequence[int], rate: float, seed: Seed) -> Tensor:
+    """ERNIE: tokens with one number, a word or a name, are chosen together.
+
+    >>> choose_groups([0, 0, 1, 2, 2], rate=0.5, seed=0).tolist()
+    [False, False, True, True, True]
+    """
+    distinct, group_of_token = np.unique(groups, return_inverse=True)
+    draws = numpy_generator(seed).random(len(distinct))  # one for each group
+    group_is_chosen = draws < rate  # (groups,)
+    return torch.from_numpy(group_is_chosen[group_of_token])  # (tokens,)
 
 
-def span_length(rng: np.random.Generator) -> int:
+def span_length(generator: np.random.Generator) -> int:
     """Grow a span, stopping with chance 0.2 at each word. None is longer than ten."""
-    while (length := int(rng.geometric(0.2))) > 10:
+    while (length := int(generator.geometric(0.2))) > 10:
         pass
     return length
 
 
-def choose_spans(words: int, rate: float, rng: np.random.Generator) -> Tensor:
-    """SpanBERT: runs of words, until exactly `rate` of them are chosen."""
-    if not 0 <= rate <= 1:
-        raise ValueError(f"rate must be from 0 to 1, not {rate}.")
+@formerly(seed="rng")
+def choose_spans(words: int, rate: float, seed: Seed) -> Tensor:
+    """SpanBERT: runs of words, until exactly `rate` of them are chosen.
+
+    >>> int(choose_spans(20, rate=0.25, seed=0).sum())
+    5
+    """
+    check_chances(rate=rate)
+    generator = numpy_generator(seed)
     chosen = torch.zeros(words, dtype=torch.bool)
     while left := round(rate * words) - int(chosen.sum()):
-        length = min(span_length(rng), left)
-        start = rng.integers(words - length + 1)
+        length = min(span_length(generator), left)
+        start = generator.integers(words - length + 1)
         chosen[start : start + length] = True
     return chosen
 
 
 def boundary_inputs(h: Tensor, chosen: Tensor, places: Tensor) -> Tensor:
-    """SpanBERT's second guess at each chosen token uses only these three vectors.
+    """SpanBERT: the three vectors from which each chosen token must be guessed.
 
-    They are the hidden states h (length, width) just before and just after its span,
-    and the row of `places` for how far into the span it is.
+    They are the hidden states h (length, width) just before and just after its
+    span, and the row of `places` for how far into the span it is.
+
+    >>> h = torch.tensor([[10], [11], [12], [13]])
+    >>> chosen = torch.tensor([False, True, True, False])
+    >>> boundary_inputs(h, chosen, places=torch.tensor([[0], [1]])).tolist()
+    [[10, 13, 0], [10, 13, 1]]
     """
     if chosen[0] or chosen[-1]:
-        raise ValueError("A span needs a token on each side, such as [CLS] and [SEP].")
-    (hidden,), (seen,) = torch.where(chosen), torch.where(~chosen)
-    after = torch.searchsorted(seen, hidden)
-    left, right = seen[after - 1], seen[after]
-    return torch.cat([h[left], h[right], places[hidden - left - 1]], dim=-1)
+        raise InputError("A span needs a token on each side, such as [CLS] and [SEP].")
+    lefts, rights, offsets = [], [], []
+    for place in chosen.nonzero().flatten().tolist():
+        left = right = place
+        while chosen[left]:  # walk out of the span, to the left ...
+            left -= 1
+        while chosen[right]:  # ... and to the right
+            right += 1
+        lefts.append(left)
+        rights.append(right)
+        offsets.append(place - left - 1)  # 0 for the span's first token
+    parts = [h[lefts], h[rights], places[offsets]]  # a row for each chosen token
+    return torch.cat(parts, dim=-1)  # (chosen, the three widths together)
 
 
 def translation_input(
@@ -68,18 +98,27 @@ def translation_input(
     return ids, languages, [*range(languages.count(0)), *range(languages.count(1))]
 
 
+@formerly(seed="dice")
 @torch.no_grad()
 def replace_tokens(
     generator: Bert,
     tokenizer: WordPiece,
     ids: Tensor,
-    dice: torch.Generator,
+    seed: Seed,
     rate: float = 0.15,
 ) -> tuple[Tensor, Tensor]:
     """ELECTRA: a text with blanks filled by sampling, and which tokens are fake."""
-    chosen = mask_tokens(ids, tokenizer, dice, rate)[1] != IGNORE
+    rng = torch_generator(seed)  # of random numbers; `generator` is the model
+    _, labels = mask_tokens(ids, tokenizer, rng, rate)
+    chosen = labels != IGNORE  # (batch, length)
     blanked = ids.masked_fill(chosen, tokenizer.id_of["[MASK]"])
-    scores, _ = generator(blanked, ids != tokenizer.id_of["[PAD]"], None, chosen)
+    mask = ids != tokenizer.id_of["[PAD]"]
+
+    logits, _ = generator(blanked, mask, None, chosen)  # (chosen, vocab_size)
+    probabilities = logits.softmax(dim=-1)
+    guesses = torch.multinomial(probabilities, 1, generator=rng)  # (chosen, 1)
+
     seen = ids.clone()
-    seen[chosen] = scores.softmax(-1).multinomial(1, generator=dice)[:, 0]
-    return seen, seen != ids  # a lucky guess is no fake
+    seen[chosen] = guesses[:, 0]
+    is_fake = seen != ids  # a lucky guess is no fake
+    return seen, is_fake

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 from course_utils.transformer.model.stack import Transformer
 
 
@@ -17,9 +17,10 @@ def read_with_memory(
     Returns (batch, length, width). For brevity this redoes the remembered tokens'
     sums and throws them away; the real model computes only their keys and values.
     """
-    check_counts(segment=segment, **{"memory + 1": memory + 1})
+    check_counts(segment=segment)
+    check_counts(0, memory=memory)
     if not model.config.causal or model.config.positions in ("learned", "sinusoids"):
-        raise ValueError("Memory needs a causal model that sees only offsets.")
+        raise InputError("Memory needs a causal model that sees only offsets.")
     kept = [model.embed(ids[:, :0])] * len(model.blocks)
     outputs = []
     for part in ids.split(segment, dim=1):
@@ -38,8 +39,11 @@ def permutation_masks(order: Sequence[int]) -> tuple[Tensor, Tensor]:
 
     The first is for guessing a token, which must not see itself. The second is for
     the vector that it offers to later guesses, which does.
+
+    >>> permutation_masks([2, 0, 1])[0].int().tolist()
+    [[0, 0, 1], [1, 0, 1], [0, 0, 0]]
     """
     if sorted(order) != list(range(len(order))):
-        raise ValueError("The order must hold each place, from 0 up, exactly once.")
+        raise InputError("The order must hold each place, from 0 up, exactly once.")
     turn = torch.tensor(order).argsort()  # when each place is guessed
     return turn[None, :] < turn[:, None], turn[None, :] <= turn[:, None]

@@ -8,11 +8,19 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from course_utils.support.checks import check_counts
+from course_utils.data.trained import in_place
+from course_utils.support.batches import batches_by_length
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import best_device
 from course_utils.support.progress import Progress, no_progress
+from course_utils.support.randomness import (
+    Seed,
+    as_number,
+    python_generator,
+)
+from course_utils.support.training import Ramps, seeded
 from course_utils.transformer.model.heads import Head
-from course_utils.transformer.model.inputs import pad
+from course_utils.transformer.model.inputs import check_length, pad
 from course_utils.transformer.model.shortcut import reading_only
 from course_utils.transformer.model.stack import Transformer
 from course_utils.transformer.pretraining.masking import IGNORE
@@ -28,7 +36,8 @@ class Example:
 
 
 def run_head(model: Head, batch: Sequence[Example]) -> Tensor:
-    """The head's scores for a batch. The last axis is the one to choose along."""
+    """The head's logits for a batch. The last axis is the one to choose along."""
+    _lengths(model.body, batch)
     device = model.body.tokens.weight.device
     ids, mask = pad([example.ids for example in batch])
     segments, _ = pad([example.segments for example in batch])
@@ -36,6 +45,7 @@ def run_head(model: Head, batch: Sequence[Example]) -> Tensor:
     return model(ids.to(device), mask.to(device), segments if has_segments else None)
 
 
+@in_place
 def fine_tune(
     model: Head,
     examples: Sequence[Example],
@@ -43,33 +53,32 @@ def fine_tune(
     *,
     learning_rate: float = 1e-4,
     batch_size: int = 16,
-    seed: int = 0,
+    seed: Seed = 0,
     progress: Progress = no_progress,
 ) -> list[float]:
     """Train every weight, in place. Returns the loss of each step."""
-    check_counts(
-        epochs=epochs, batch_size=batch_size, **{"len(examples)": len(examples)}
-    )
-    rng = Random(seed)
-    torch.manual_seed(seed)
-    batches = [b for _ in range(epochs) for b in _batches(examples, batch_size, rng)]
-    model.to(best_device()).requires_grad_().train()
-    optimiser = torch.optim.AdamW(model.parameters(), fused=True)
-    losses = []
-    for step, batch in enumerate(batches, start=1):
-        done = step / (len(batches) + 1)  # warm up over a tenth, then fall to zero
-        optimiser.param_groups[0]["lr"] = learning_rate * min(
-            10 * done, (1 - done) / 0.9
-        )
-        with reading_only(model):
-            scores = run_head(model, batch)
-        loss = cross_entropy(scores.flatten(0, -2), _targets(batch, scores))
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.step()
-        losses.append(loss.item())
-        progress(step, len(batches))
+    check_counts(epochs=epochs, batch_size=batch_size)
+    seed, device = as_number(seed), best_device()
+    generator, lengths = python_generator(seed), _lengths(model.body, examples)
+    batches = [
+        b for _ in range(epochs) for b in _shuffled(lengths, batch_size, generator)
+    ]
+    model.to(device).requires_grad_().train()
+    optimiser = torch.optim.AdamW(model.parameters(), learning_rate, fused=True)
+    tenth = (len(batches) + 1) / 10
+    scheduler = Ramps(len(batches), warm_up=tenth, decay=9 * tenth).scheduler(optimiser)
+    losses: list[float] = []
+    with seeded(seed, device):  # for dropout
+        for rows in batches:
+            logits, targets = _logits_and_targets(model, [examples[n] for n in rows])
+            loss = cross_entropy(logits, targets)
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            optimiser.step()
+            scheduler.step()
+            losses.append(loss.item())
+            progress(len(losses), len(batches))
     optimiser.zero_grad()
     model.cpu().eval()
     return losses
@@ -78,13 +87,10 @@ def fine_tune(
 @torch.no_grad()
 def accuracy(model: Head, examples: Sequence[Example]) -> float:
     """The share of the targets that the model chooses."""
-    check_counts(**{"len(examples)": len(examples)})
     right = asked = 0
-    for batch in _batches(examples, 32, Random(0)):
-        with reading_only(model):
-            scores = run_head(model, batch)
-        targets = _targets(batch, scores)
-        right += int((scores.argmax(-1).flatten() == targets).sum())
+    for rows in batches_by_length(_lengths(model.body, examples), rows=32):
+        logits, targets = _logits_and_targets(model, [examples[n] for n in rows])
+        right += int((logits.argmax(-1) == targets).sum())
         asked += int((targets != IGNORE).sum())
     return right / asked
 
@@ -92,37 +98,52 @@ def accuracy(model: Head, examples: Sequence[Example]) -> float:
 @torch.no_grad()
 def frozen_features(body: Transformer, examples: Sequence[Example]) -> Tensor:
     """(layers + 1, examples, width): each layer's mean over a text's own tokens."""
-    order = torch.tensor([len(example.ids) for example in examples]).argsort()
-    means = []
-    for rows in order.split(32):
+    batches = batches_by_length(_lengths(body, examples), rows=32)
+    means = torch.empty(
+        body.config.layers + 1,
+        len(examples),
+        body.config.width,
+        dtype=body.tokens.weight.dtype,
+    )
+    for rows in batches:
         ids, mask = pad([examples[n].ids for n in rows])
         segments = pad([examples[n].segments for n in rows])[0]
         states = body.hidden_states(
             ids, mask, segments if body.config.segments else None
         )
         weights = mask / mask.sum(1, keepdim=True)
-        means.append((torch.stack(states).cpu() * weights[..., None]).sum(2))
-    return torch.cat(means, dim=1)[:, order.argsort()]
+        means[:, rows] = (
+            (torch.stack(states).cpu() * weights[..., None]).sum(2).to(means)
+        )
+    return means
 
 
-def _batches(
-    examples: Sequence[Example], size: int, rng: Random
-) -> list[list[Example]]:
-    """In a random order, but each of texts of about one length, to save on padding."""
-    alike = sorted(examples, key=lambda example: len(example.ids) + 3 * rng.random())
-    batches = [alike[start : start + size] for start in range(0, len(alike), size)]
-    return rng.sample(batches, len(batches))
+def _lengths(body: Transformer, examples: Sequence[Example]) -> list[int]:
+    if not (lengths := [len(example.ids) for example in examples]):
+        raise InputError("There are no examples.")
+    check_length(body.config, max(lengths))
+    return lengths
 
 
-def _targets(batch: Sequence[Example], scores: Tensor) -> Tensor:
+def _shuffled(lengths: list[int], size: int, generator: Random) -> list[list[int]]:
+    """Batches in a random order. Blurring the lengths makes each epoch's differ."""
+    blurred = [length + 3 * generator.random() for length in lengths]
+    batches = batches_by_length(blurred, rows=size)
+    return generator.sample(batches, len(batches))
+
+
+def _logits_and_targets(model: Head, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    """(choices made, options) and (choices made,), whatever the head chooses."""
+    with reading_only(model):
+        logits = run_head(model, batch).flatten(0, -2)
     rows = [[e.target] if isinstance(e.target, int) else e.target for e in batch]
-    targets = pad(rows, IGNORE)[0].flatten().to(scores.device)
-    given, choices = targets[targets != IGNORE], scores.shape[-1]
-    if len(targets) != scores[..., 0].numel():
-        raise ValueError(
+    targets = pad(rows, IGNORE)[0].flatten().to(logits.device)
+    given, choices = targets[targets != IGNORE], logits.shape[-1]
+    if len(targets) != len(logits):
+        raise InputError(
             "The targets do not suit this head. A Classifier takes one number, a "
             "Tagger one for each token, and a SpanFinder two."
         )
     if not len(given) or given.min() < 0 or given.max() >= choices:
-        raise ValueError(f"A batch needs targets, each from 0 to {choices - 1}.")
-    return targets
+        raise InputError(f"A batch needs targets, each from 0 to {choices - 1}.")
+    return logits, targets

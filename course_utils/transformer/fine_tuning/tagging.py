@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
+from course_utils.support.checks import InputError
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.fine_tuning.loop import Example, run_head
 from course_utils.transformer.model.bert import frame
@@ -14,15 +15,17 @@ from course_utils.transformer.pretraining.masking import IGNORE
 def align_labels(
     tokenizer: WordPiece, words: Sequence[str], labels: Sequence[int]
 ) -> Example:
-    """A word's label goes on its first token. The rest, and the markers, get IGNORE."""
+    """A word's label goes on its first token. Every other token gets IGNORE."""
     if isinstance(words, str) or len(words) != len(labels):
-        raise ValueError("Give a list of words, and a label for each.")
+        raise InputError("Give a list of words, and a label for each.")
     ids, target = [], []
     for word, label in zip(words, labels, strict=True):
-        tokens = tokenizer.encode(word) or [tokenizer.id_of["[UNK]"]]
+        tokens = tokenizer.encode(word) or [tokenizer.id_of["[UNK]"]]  # never none
         ids += tokens
         target += [label] + [IGNORE] * (len(tokens) - 1)
-    return Example(*frame(tokenizer, ids), [IGNORE, *target, IGNORE])
+    ids, segments = frame(tokenizer, ids)  # adds [CLS] and [SEP] ...
+    target = [IGNORE, *target, IGNORE]  # ... which have no label
+    return Example(ids, segments, target)
 
 
 @torch.no_grad()
@@ -34,7 +37,11 @@ def tag_words(model: Tagger, tokenizer: WordPiece, words: Sequence[str]) -> list
 
 
 def entities(tags: Sequence[str]) -> list[tuple[str, int, int]]:
-    """(kind, start, stop) for each name: B-X begins one, I-X goes on, O is outside."""
+    """(kind, start, stop) for each name: B-X begins one, I-X goes on, O is outside.
+
+    >>> entities(["B-PER", "I-PER", "O", "B-LOC"])
+    [('PER', 0, 2), ('LOC', 3, 4)]
+    """
     found: list[tuple[str, int, int]] = []
     for place, tag in enumerate(tags):
         mark, _, kind = tag.partition("-")

@@ -6,43 +6,59 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from course_utils.support.checks import InputError
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.config import Config
-from course_utils.transformer.model.stack import Transformer, start_small
+from course_utils.transformer.model.inputs import check_length
+from course_utils.transformer.model.stack import Transformer, init_weights
 
 
 class Bert(nn.Module):
+    """A transformer with the two heads that pretrain it."""
+
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.body = Transformer(config)
-        d = config.width
+        # The head that guesses masked tokens.
         self.transform = nn.Sequential(
-            nn.Linear(d, d), nn.GELU(config.gelu), nn.LayerNorm(d, config.epsilon)
+            nn.Linear(config.width, config.width),
+            nn.GELU(config.gelu),
+            nn.LayerNorm(config.width, config.epsilon),
         )
         self.bias = nn.Parameter(torch.zeros(config.vocab_size))
-        self.pooler = nn.Linear(d, d)
-        self.next_sentence = nn.Linear(d, 2)
-        self.apply(start_small)
+        # The head for next sentence prediction.
+        self.pooler = nn.Linear(config.width, config.width)
+        self.next_sentence = nn.Linear(config.width, 2)
+        self.apply(init_weights)
 
     def forward(
         self, ids: Tensor, mask: Tensor | None, segments: Tensor | None, chosen: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Scores for the token at each chosen place, and for "follows" and "does not".
+        """Logits for the token at each chosen place, and for "follows" or not."""
+        h = self.body(ids, mask, segments)  # (batch, length, width)
 
-        Their shapes are (chosen places, vocab_size) and (batch, 2).
-        """
-        h = self.body(ids, mask, segments)
-        table = self.body.tokens.weight  # tied: it scores the tokens too
-        tokens = linear(self.transform(h[chosen]), table, self.bias)
-        return tokens, self.next_sentence(self.pooler(h[:, 0]).tanh())
+        blanks = self.transform(h[chosen])  # (chosen places, width)
+        table = self.body.tokens.weight  # (vocab_size, width): tied to the input's
+        token_logits = linear(blanks, table, self.bias)  # (chosen places, vocab_size)
+
+        first = h[:, 0]  # (batch, width): the vector at [CLS]
+        pooled = torch.tanh(self.pooler(first))  # (batch, width)
+        order_logits = self.next_sentence(pooled)  # (batch, 2)
+        return token_logits, order_logits
 
 
 def frame(
     tokenizer: WordPiece, first: Sequence[int], second: Sequence[int] | None = None
 ) -> tuple[list[int], list[int]]:
-    """The ids of [CLS] first [SEP] second [SEP], and the segment of each."""
+    """The ids of [CLS] first [SEP] second [SEP], and the segment of each.
+
+    >>> tokenizer = WordPiece(["[UNK]", "[CLS]", "[SEP]"], lowercase=True)
+    >>> frame(tokenizer, [7, 8], [9])
+    ([1, 7, 8, 2, 9, 2], [0, 0, 0, 0, 1, 1])
+    """
     start, end = tokenizer.id_of["[CLS]"], tokenizer.id_of["[SEP]"]
-    a, b = [start, *first, end], [] if second is None else [*second, end]
+    a = [start, *first, end]
+    b = [] if second is None else [*second, end]
     return a + b, [0] * len(a) + [1] * len(b)
 
 
@@ -52,12 +68,13 @@ def fill_blanks(
 ) -> list[dict[str, float]]:
     """For each [MASK] in the text, the k likeliest tokens and their probabilities."""
     if tokenizer.vocab_size != model.body.config.vocab_size:
-        raise ValueError(f"{tokenizer} is not the tokenizer of this model.")
+        raise InputError(f"{tokenizer} is not the tokenizer of this model.")
     framed, _ = frame(tokenizer, tokenizer.encode(text, allowed_special=["[MASK]"]))
+    check_length(model.body.config, len(framed))
     ids = torch.tensor([framed], device=model.bias.device)
     blanks = ids == tokenizer.id_of["[MASK]"]
     if not blanks.any():
-        raise ValueError("The text has no [MASK] to fill in.")
+        raise InputError("The text has no [MASK] to fill in.")
     chances, best = model(ids, None, None, blanks)[0].softmax(-1).topk(k)
     return [
         {tokenizer.token_of[i]: p for i, p in zip(row, its, strict=True)}

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from torch import Tensor, nn
 
-from course_utils.transformer.model.stack import Transformer, start_small
+from course_utils.support.checks import InputError
+from course_utils.transformer.model.stack import Transformer, init_weights
 
 
 class Classifier(nn.Module):
@@ -12,14 +13,17 @@ class Classifier(nn.Module):
 
     def __init__(self, body: Transformer, labels: Iterable[str]) -> None:
         super().__init__()
-        self.body, self.labels = body, list(labels)
-        self.pooler = _new_layer(body, body.config.width)
-        self.classifier = _new_layer(body, len(self.labels))
+        self.body = body
+        self.labels = list(labels)
+        self.pooler = _new_layer(body, outputs=body.config.width)
+        self.classifier = _new_layer(body, outputs=len(self.labels))
 
     def forward(self, ids: Tensor, mask: Tensor, segments: Tensor | None) -> Tensor:
-        """(batch, labels)"""
-        first = self.body(ids, mask, segments)[:, 0]
-        return self.classifier(self.pooler(first).tanh())
+        """A logit for each label."""
+        h = self.body(ids, mask, segments)  # (batch, length, width)
+        first = h[:, 0]  # (batch, width): the vector at [CLS]
+        pooled = self.pooler(first).tanh()  # (batch, width)
+        return self.classifier(pooled)  # (batch, labels)
 
 
 class Tagger(nn.Module):
@@ -27,12 +31,14 @@ class Tagger(nn.Module):
 
     def __init__(self, body: Transformer, labels: Iterable[str]) -> None:
         super().__init__()
-        self.body, self.labels = body, list(labels)
-        self.classifier = _new_layer(body, len(self.labels))
+        self.body = body
+        self.labels = list(labels)
+        self.classifier = _new_layer(body, outputs=len(self.labels))
 
     def forward(self, ids: Tensor, mask: Tensor, segments: Tensor | None) -> Tensor:
-        """(batch, length, labels)"""
-        return self.classifier(self.body(ids, mask, segments))
+        """A logit for each label, at each place."""
+        h = self.body(ids, mask, segments)  # (batch, length, width)
+        return self.classifier(h)  # (batch, length, labels)
 
 
 class SpanFinder(nn.Module):
@@ -41,12 +47,15 @@ class SpanFinder(nn.Module):
     def __init__(self, body: Transformer) -> None:
         super().__init__()
         self.body = body
-        self.ends = _new_layer(body, 2)
+        self.ends = _new_layer(body, outputs=2)
 
     def forward(self, ids: Tensor, mask: Tensor, segments: Tensor | None) -> Tensor:
-        """(batch, 2, length)"""
-        scores = self.ends(self.body(ids, mask, segments)).mT
-        return scores.masked_fill(mask[:, None] == 0, -1e30)
+        """A logit for each place as the start, and another as the end."""
+        h = self.body(ids, mask, segments)  # (batch, length, width)
+        logits = self.ends(h)  # (batch, length, 2)
+        logits = logits.transpose(1, 2)  # (batch, 2, length)
+        padding = mask[:, None, :] == 0  # (batch, 1, length)
+        return logits.masked_fill(padding, -1e30)  # so that it is never chosen
 
 
 Head = Classifier | Tagger | SpanFinder
@@ -54,5 +63,5 @@ Head = Classifier | Tagger | SpanFinder
 
 def _new_layer(body: Transformer, outputs: int) -> nn.Linear:
     if outputs < 1:
-        raise ValueError("A head needs at least one label.")
-    return nn.Linear(body.config.width, outputs).apply(start_small)
+        raise InputError("A head needs at least one label.")
+    return nn.Linear(body.config.width, outputs).apply(init_weights)

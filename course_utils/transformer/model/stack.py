@@ -1,49 +1,28 @@
 """The transformer: embeddings, then a stack of blocks. BERT and GPT-2 are both this."""
 
-import os
-
 import torch
 from torch import Tensor, nn
 
-from course_utils.transformer.model.attention import SelfAttention
+from course_utils.support.cores import keep_no_kernels
+from course_utils.transformer.model.block import Block
 from course_utils.transformer.model.config import Config
-from course_utils.transformer.model.inputs import Batch, checked_inputs
+from course_utils.transformer.model.inputs import Rows, checked_inputs
 from course_utils.transformer.model.positions import alibi, sinusoids
 
-# On a CPU, torch keeps compiled code for each shape of batch that it meets. With texts
-# of many lengths, that pins down hundreds of MB and saves no time.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
-
-
-class Block(nn.Module):
-    """Tokens exchange information, and then each works on its own."""
-
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        self.norm_first = config.norm_first
-        self.attention = SelfAttention(config)
-        self.feed_forward = nn.Sequential(
-            nn.Linear(config.width, config.inner),
-            nn.GELU(config.gelu),
-            nn.Linear(config.inner, config.width),
-        )
-        self.norm_1 = nn.LayerNorm(config.width, config.epsilon)
-        self.norm_2 = nn.LayerNorm(config.width, config.epsilon)
-        self.drop = nn.Dropout(config.dropout)
-
-    def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
-        if self.norm_first:  # GPT-2
-            x = x + self.drop(self.attention(self.norm_1(x), bias))
-            x = x + self.drop(self.feed_forward(self.norm_2(x)))
-        else:  # BERT
-            x = self.norm_1(x + self.drop(self.attention(x, bias)))
-            x = self.norm_2(x + self.drop(self.feed_forward(x)))
-        return x
+INIT_STD = 0.02
 
 
 class Transformer(nn.Module):
+    """Embeddings, then a stack of blocks: the body of BERT, and of GPT-2.
+
+    >>> model = Transformer(Config(vocab_size=100, width=16))
+    >>> model([[5, 6, 7]]).shape  # one text of three tokens
+    torch.Size([1, 3, 16])
+    """
+
     def __init__(self, config: Config) -> None:
         super().__init__()
+        keep_no_kernels()
         self.config = config
         self.tokens = nn.Embedding(config.vocab_size, config.width)
         if config.positions == "learned":
@@ -54,7 +33,7 @@ class Transformer(nn.Module):
         # BERT's comes before the first block, and GPT-2's after the last.
         self.norm = nn.LayerNorm(config.width, config.epsilon)
         self.drop = nn.Dropout(config.dropout)
-        self.apply(start_small)
+        self.apply(init_weights)
 
     def embed(self, ids: Tensor, segments: Tensor | None = None) -> Tensor:
         """Token plus segment plus position."""
@@ -65,7 +44,7 @@ class Transformer(nn.Module):
         if config.positions == "learned":
             x = x + self.positions.weight[:length]
         if config.positions == "sinusoids":  # scaled, or they would drown the tokens
-            x = x + START_SIZE * sinusoids(length, config.width).to(x)
+            x = x + INIT_STD * sinusoids(length, config.width).to(x)
         return self.drop(x if config.norm_first else self.norm(x))
 
     def score_bias(self, mask: Tensor) -> Tensor | None:
@@ -88,9 +67,9 @@ class Transformer(nn.Module):
 
     def hidden_states(
         self,
-        ids: Batch,
-        mask: Batch | None = None,
-        segments: Batch | None = None,
+        ids: Rows,
+        mask: Rows | None = None,
+        segments: Rows | None = None,
         *,
         truncate: bool = False,
     ) -> list[Tensor]:
@@ -110,17 +89,15 @@ class Transformer(nn.Module):
         return states
 
     def forward(
-        self, ids: Batch, mask: Batch | None = None, segments: Batch | None = None
+        self, ids: Rows, mask: Rows | None = None, segments: Rows | None = None
     ) -> Tensor:
+        """The last of the `hidden_states`."""
         return self.hidden_states(ids, mask, segments)[-1]
 
 
-START_SIZE = 0.02
-
-
-def start_small(layer: nn.Module) -> None:
+def init_weights(layer: nn.Module) -> None:
     """Small random weights and no offsets, as BERT and GPT-2 both begin."""
     if isinstance(layer, nn.Linear | nn.Embedding) and not layer.weight.is_meta:
-        nn.init.normal_(layer.weight, std=START_SIZE)
+        nn.init.normal_(layer.weight, std=INIT_STD)
         if isinstance(layer, nn.Linear) and layer.bias is not None:
             nn.init.zeros_(layer.bias)

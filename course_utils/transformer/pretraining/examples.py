@@ -5,17 +5,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import regex
 import torch
 from torch import Tensor
 
-from course_utils.support.checks import each_text
+from course_utils.support.checks import (
+    InputError,
+    check_counts,
+    each_text,
+)
+from course_utils.support.randomness import (
+    Seed,
+    numpy_generator,
+)
+from course_utils.support.renamed import formerly
+from course_utils.support.sentence_ends import cut_sentences
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.bert import frame
 from course_utils.transformer.model.inputs import pad
 from course_utils.transformer.pretraining.masking import mask_tokens
 
-SENTENCE_GAP = regex.compile(r"(?<=[.!?][\"'”)]?)\s+(?!\p{Ll})|(?<=[。！？])|\n\s*\n")
 FOLLOWS, UNRELATED = 0, 1  # as BERT's own head numbers them
 SHORTEST = 8  # tokens: three markers, and a little of each span
 
@@ -26,49 +34,63 @@ class Documents:
 
     ids: np.ndarray  # (tokens,)
     edges: np.ndarray  # (documents + 1,) where each starts, and the end
-    joints: np.ndarray  # in rising order; no document's start is among them
+    sentence_starts: np.ndarray  # in rising order; no document's start is among them
+
+    @property
+    def joints(self) -> np.ndarray:
+        """The old name of `sentence_starts`."""
+        return self.sentence_starts
 
 
 def encode_documents(texts: Iterable[str], tokenizer: WordPiece) -> Documents:
-    ids, edges, joints = array("i"), [0], []
+    """Tokenize the texts once, and note where each sentence starts."""
+    ids, edges, sentence_starts = array("i"), [0], []
     for text in each_text(texts):
         parts = [
-            part for s in SENTENCE_GAP.split(text) if (part := tokenizer.encode(s))
+            part
+            for s in cut_sentences(text, cased=True)
+            if (part := tokenizer.encode(s))
         ]
         if len(parts) == 1:  # no sentence ends, so cut it now and then
             whole, step = parts[0], min(20, (len(parts[0]) + 1) // 2)
             parts = [whole[n : n + step] for n in range(0, len(whole), step)]
         if len(parts) > 1:
             for n, part in enumerate(parts):
-                joints += [len(ids)] if n else []
+                sentence_starts += [len(ids)] if n else []
                 ids.fromlist(part)
             edges.append(len(ids))
     if len(edges) < 3:
-        raise ValueError("Pairs need at least two documents, of two tokens or more.")
-    return Documents(np.frombuffer(ids, np.int32), np.array(edges), np.array(joints))
+        raise InputError("Pairs need at least two documents, of two tokens or more.")
+    return Documents(
+        np.frombuffer(ids, np.int32), np.array(edges), np.array(sentence_starts)
+    )
 
 
+@formerly(seed="rng")
 def draw_pair(
-    documents: Documents, length: int, rng: np.random.Generator
+    documents: Documents, length: int, seed: Seed
 ) -> tuple[list[int], list[int], int]:
-    """A span up to a sentence's end, and one from the next sentence or elsewhere."""
-    ids, edges, joints = documents.ids, documents.edges, documents.joints
-    end = start = joints[rng.integers(len(joints))]
-    home = away = edges.searchsorted(end)
-    label = FOLLOWS if rng.random() < 0.5 else UNRELATED
+    """A span up to a sentence's end, and one from the next sentence or elsewhere.
+
+    The third value says which: FOLLOWS or UNRELATED.
+    """
+    generator = numpy_generator(seed)
+    ids, edges, starts = documents.ids, documents.edges, documents.sentence_starts
+    end = start = starts[generator.integers(len(starts))]
+    home = away = edges.searchsorted(end)  # which document
+    label = FOLLOWS if generator.random() < 0.5 else UNRELATED
     while label == UNRELATED and away == home:
-        start = joints[rng.integers(len(joints))]
+        start = starts[generator.integers(len(starts))]
         away = edges.searchsorted(start)
     room = length - 3  # for [CLS] and two [SEP]
-    first = ids[
-        max(edges[home - 1], end - rng.integers(room // 4, room - room // 4)) : end
-    ]
+    wanted = generator.integers(room // 4, room - room // 4)
+    first = ids[max(edges[home - 1], end - wanted) : end]
     second = ids[start : min(edges[away], start + room - len(first))]
     return first.tolist(), second.tolist(), label
 
 
 @dataclass(frozen=True)
-class Examples:
+class MaskedBatch:
     """A batch for both tasks. All but the last have the shape (batch, length)."""
 
     ids: Tensor  # with tokens hidden
@@ -77,8 +99,9 @@ class Examples:
     labels: Tensor
     order: Tensor  # (batch,) FOLLOWS or UNRELATED
 
-    def take(self, rows: slice, device: torch.device) -> "Examples":
-        return Examples(*(part[rows].to(device) for part in vars(self).values()))
+    def take(self, rows: slice, device: torch.device) -> "MaskedBatch":
+        """Some of the examples, on a device."""
+        return MaskedBatch(*(part[rows].to(device) for part in vars(self).values()))
 
 
 def draw_examples(
@@ -86,17 +109,15 @@ def draw_examples(
     tokenizer: WordPiece,
     count: int,
     length: int,
-    seed: int | list[int],
+    seed: Seed,
     rate: float = 0.15,
-) -> Examples:
-    """The same seed always gives the same examples."""
-    if length < SHORTEST:
-        raise ValueError(f"length must be at least {SHORTEST}, not {length}.")
-    rng = np.random.default_rng(seed)
-    pairs = [draw_pair(documents, length, rng) for _ in range(count)]
+) -> MaskedBatch:
+    """`count` pairs of at most `length` tokens, of which `rate` are to be guessed."""
+    check_counts(SHORTEST, length=length)
+    generator = numpy_generator(seed)
+    pairs = [draw_pair(documents, length, generator) for _ in range(count)]
     rows, segments = zip(*(frame(tokenizer, a, b) for a, b, _ in pairs), strict=True)
     ids, mask = pad(rows, tokenizer.id_of["[PAD]"])
-    dice = torch.Generator().manual_seed(int(rng.integers(2**62)))
-    seen, labels = mask_tokens(ids, tokenizer, dice, rate)
+    seen, labels = mask_tokens(ids, tokenizer, int(generator.integers(2**62)), rate)
     order = torch.tensor([label for _, _, label in pairs])
-    return Examples(seen, mask, pad(segments)[0], labels, order)
+    return MaskedBatch(seen, mask, pad(segments)[0], labels, order)

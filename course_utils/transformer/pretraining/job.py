@@ -15,10 +15,12 @@ import torch.distributed as distributed
 from filelock import FileLock, Timeout
 
 from course_utils.data import hold_out, load_corpus
-from course_utils.support.checks import check_counts
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import best_device
+from course_utils.support.limits import usable_memory
+from course_utils.support.training import seeded
 from course_utils.tokenization import WordPiece, train_wordpiece
-from course_utils.transformer.checkpoints.loading import save_bert
+from course_utils.transformer.checkpoints.saving import save_bert
 from course_utils.transformer.model.bert import Bert
 from course_utils.transformer.model.config import Config
 from course_utils.transformer.pretraining.examples import encode_documents
@@ -65,9 +67,10 @@ def run_job(
 ) -> None:
     """Start a run in `out`, or go on with the one there. `vocab_size` is the most."""
     check_counts(save_every=save_every)
+    _check_room(config)
     for folder in (Path(source).expanduser().resolve() for source in sources):
         if folder.is_dir() and out.resolve().is_relative_to(folder):
-            raise ValueError(
+            raise InputError(
                 f"{out} is inside {folder}, so its vocab.txt would be read as text. "
                 "Choose an --out that lies outside."
             )
@@ -91,14 +94,14 @@ def run_job(
         )
         baseline = score_unigram(documents, test, tokenizer.vocab_size).loss
 
-        torch.manual_seed(recipe.seed)
-        model = Bert(replace(config, vocab_size=tokenizer.vocab_size))
+        with seeded(recipe.seed, device):
+            model = Bert(replace(config, vocab_size=tokenizer.vocab_size))
         run = Run(model, recipe, precision, device=device)
         if notes["scores"]:
             restore_state(run, out / STATE)
         say(
             f"{sum(w.numel() for w in model.parameters()):,} weights, "
-            f"{len(documents.ids):,} tokens, on {device} in {str(run.number_type)[6:]}."
+            f"{len(documents.ids):,} tokens, on {device} in {str(run.dtype)[6:]}."
             f"\nStarting at step {run.step:,} of {recipe.steps:,}. To have learnt from "
             f"context, the held-out loss must fall under {baseline:.2f}."
         )
@@ -118,6 +121,16 @@ def run_job(
             say(f"Done. The model is in {out}.")
 
 
+def _check_room(config: Config) -> None:
+    """Each weight takes four floats: itself, its gradient, and Adam's two averages."""
+    need, room = 16 * replace(config, vocab_size=1).weights, usable_memory()
+    if best_device().type == "cpu" and need > room:
+        raise InputError(
+            f"Training a model of this size takes over {need / 1e9:.1f} GB of memory, "
+            f"and this process may use {room / 1e9:.1f} GB. Choose a smaller --size."
+        )
+
+
 def _documents(sources: Sequence[str]) -> list[str]:
     """The texts, cut into parts if they are too few for a tenth to be held out."""
     texts = [text for text in load_corpus(sources) if len(text.strip()) > 1]
@@ -126,7 +139,7 @@ def _documents(sources: Sequence[str]) -> list[str]:
     # Counting characters too lets through a script that has no spaces.
     words, characters = sum(len(t.split()) for t in texts), sum(map(len, texts))
     if max(words, characters // 6) < FEWEST_WORDS:
-        raise ValueError(
+        raise InputError(
             f"The text has {words:,} words. Pretraining needs at least {FEWEST_WORDS} "
             "to run, and about a million to learn much."
         )
@@ -146,7 +159,7 @@ def _earlier_run(out: Path, settings: dict[str, Any]) -> dict[str, Any] | None:
         if out.is_dir() and (
             found := [p.name for p in out.iterdir() if p.name[0] != "."]
         ):
-            raise ValueError(
+            raise InputError(
                 f"{out} holds {found[0]} but no run to go on with, so nothing was "
                 "written. Choose a new or empty folder."
             )
@@ -158,7 +171,7 @@ def _earlier_run(out: Path, settings: dict[str, Any]) -> dict[str, Any] | None:
         if settings[name] != value
     ]
     if changed:
-        raise ValueError(
+        raise InputError(
             f"The run in {out} began with {', '.join(changed)}. Repeat its command to "
             "go on, or choose another folder."
         )
@@ -173,7 +186,7 @@ def _processes(recipe: Recipe) -> Iterator[tuple[bool, torch.device]]:
         yield True, device
         return
     if recipe.batch_size < count:
-        raise ValueError(
+        raise InputError(
             f"{count} processes cannot share a batch of {recipe.batch_size}."
         )
     if device.type == "cuda":
@@ -194,7 +207,7 @@ def _own(out: Path, first: bool) -> Iterator[None]:
         yield
         return
     if out.exists() and not out.is_dir():
-        raise ValueError(f"{out} is a file. --out must name a folder.")
+        raise InputError(f"{out} is a file. --out must name a folder.")
     out.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(out / LOCK, timeout=0):
@@ -202,4 +215,4 @@ def _own(out: Path, first: bool) -> Iterator[None]:
                 draft.unlink()
             yield
     except Timeout:
-        raise ValueError(f"Another `course pretrain` is working in {out}.") from None
+        raise InputError(f"Another `course pretrain` is working in {out}.") from None

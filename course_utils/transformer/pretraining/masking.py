@@ -3,27 +3,39 @@
 import torch
 from torch import Tensor
 
+from course_utils.support.randomness import (
+    Seed,
+)
+from course_utils.support.renamed import formerly
+from course_utils.support.training import torch_generator
 from course_utils.tokenization import WordPiece
 
 IGNORE = -100  # a label that cross_entropy passes over
 
 
+@formerly(seed="dice")
 def mask_tokens(
-    ids: Tensor, tokenizer: WordPiece, dice: torch.Generator, rate: float = 0.15
+    ids: Tensor, tokenizer: WordPiece, seed: Seed, rate: float = 0.15
 ) -> tuple[Tensor, Tensor]:
-    """What the model sees, and the labels: the true id where chosen, else IGNORE.
+    """What the model sees, and the labels: the true id if chosen, else IGNORE.
 
-    Of the chosen tokens 80% become [MASK], 10% a random token, and 10% stay.
+    Every tensor here but the two lists of ids has the shape of `ids`.
     """
-    special = torch.tensor([*tokenizer.special_tokens.values()])  # [PAD] is one
-    chosen = torch.rand(ids.shape, generator=dice) < rate
-    chosen &= ~torch.isin(ids, special)
-
+    generator = torch_generator(seed)
+    special = torch.tensor(list(tokenizer.special_tokens.values()))  # [PAD] is one
     every = torch.arange(tokenizer.vocab_size)
     ordinary = every[~torch.isin(every, special)]
-    swaps = ordinary[torch.randint(len(ordinary), ids.shape, generator=dice)]
 
-    fate = torch.rand(ids.shape, generator=dice)
-    seen = torch.where(chosen & (fate < 0.9), swaps, ids)
-    seen[chosen & (fate < 0.8)] = tokenizer.id_of["[MASK]"]
-    return seen, torch.where(chosen, ids, IGNORE)
+    # Choose the tokens to be guessed.
+    chosen = torch.rand(ids.shape, generator=generator) < rate
+    chosen = chosen & ~torch.isin(ids, special)
+    labels = torch.where(chosen, ids, IGNORE)
+
+    # Of those, 80% become [MASK], 10% a random token, and 10% stay.
+    picks = torch.randint(len(ordinary), ids.shape, generator=generator)
+    draw = torch.rand(ids.shape, generator=generator)
+    masked = chosen & (draw < 0.8)
+    swapped = chosen & (draw >= 0.8) & (draw < 0.9)
+    seen = torch.where(swapped, ordinary[picks], ids)
+    seen[masked] = tokenizer.id_of["[MASK]"]
+    return seen, labels

@@ -7,7 +7,9 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from course_utils.transformer.checkpoints.loading import save_tensors
+from course_utils.data.text import parse_json
+from course_utils.support.checks import InputError
+from course_utils.transformer.checkpoints.saving import save_tensors
 from course_utils.transformer.pretraining.loop import Run
 
 STATE = "training.safetensors"
@@ -25,15 +27,15 @@ def save_state(run: Run, path: Path, notes: Mapping[str, Any]) -> None:
 def read_notes(path: Path) -> dict[str, Any]:
     try:
         with safe_open(path, "pt") as file:
-            notes: dict[str, Any] = json.loads(file.metadata()["run"])
+            notes: dict[str, Any] = parse_json(file.metadata()["run"], "Its record")
         newer = notes["version"] > VERSION
     except (SafetensorError, ValueError, TypeError, KeyError) as error:
-        raise ValueError(
+        raise InputError(
             f"{path} is damaged ({error}). Restore it from a copy, or start again in "
             "another folder."
         ) from None
     if newer:
-        raise ValueError(f"{path} is from a newer release. Update the package.")
+        raise InputError(f"{path} is from a newer release. Update the package.")
     return notes
 
 

@@ -6,12 +6,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from course_utils.support.randomness import (
+    Seed,
+)
+from course_utils.support.training import torch_generator
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.bert import Bert
 from course_utils.transformer.model.shortcut import reading_only
 from course_utils.transformer.pretraining.examples import (
     Documents,
-    Examples,
+    MaskedBatch,
     draw_examples,
 )
 from course_utils.transformer.pretraining.masking import IGNORE
@@ -19,6 +23,8 @@ from course_utils.transformer.pretraining.masking import IGNORE
 
 @dataclass(frozen=True)
 class Scores:
+    """How well a model does on held-out examples."""
+
     loss: float  # nats, for each hidden token
     tokens_right: float
     order_right: float  # next sentence prediction; chance is a half
@@ -30,7 +36,7 @@ def draw_test(
     count: int,
     length: int,
     rate: float = 0.15,
-) -> Examples:
+) -> MaskedBatch:
     """Examples in which *every* chosen token is [MASK].
 
     Were some left in view, as in training, a model could beat the unigram baseline
@@ -41,13 +47,15 @@ def draw_test(
     return replace(test, ids=hidden)
 
 
-def shuffle_context(test: Examples, tokenizer: WordPiece) -> Examples:
+def shuffle_context(
+    test: MaskedBatch, tokenizer: WordPiece, seed: Seed = 0
+) -> MaskedBatch:
     """Each example's visible words in a random order. Blanks and markers stay put."""
-    ids, dice = test.ids.clone(), torch.Generator().manual_seed(0)
+    ids, generator = test.ids.clone(), torch_generator(seed)
     special = torch.tensor([*tokenizer.special_tokens.values()])
     for row in ids:
         (places,) = torch.where(~torch.isin(row, special))
-        row[places] = row[places[torch.randperm(len(places), generator=dice)]]
+        row[places] = row[places[torch.randperm(len(places), generator=generator)]]
     return replace(test, ids=ids)
 
 
@@ -56,7 +64,7 @@ def unigram_log_chances(documents: Documents, vocab_size: int) -> Tensor:
     return (counts / counts.sum()).log()
 
 
-def score_unigram(training: Documents, test: Examples, vocab_size: int) -> Scores:
+def score_unigram(training: Documents, test: MaskedBatch, vocab_size: int) -> Scores:
     """The baseline: guess by how common each token is; toss a coin for the order."""
     log_p = unigram_log_chances(training, vocab_size)
     labels = test.labels[test.labels != IGNORE]
@@ -65,7 +73,8 @@ def score_unigram(training: Documents, test: Examples, vocab_size: int) -> Score
 
 
 @torch.no_grad()
-def score_bert(model: Bert, test: Examples) -> Scores:
+def score_bert(model: Bert, test: MaskedBatch) -> Scores:
+    """The model's scores on the examples of `draw_test`, with dropout off."""
     was_training = model.training
     model.eval()
     loss = tokens_right = order_right = 0.0

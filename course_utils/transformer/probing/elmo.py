@@ -4,9 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from course_utils.support.checks import check_counts
+from course_utils.data.trained import in_place
+from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import best_device
 from course_utils.support.progress import Progress, no_progress
+from course_utils.support.randomness import (
+    Seed,
+)
+from course_utils.support.training import Ramps, torch_generator
 
 
 class Elmo(nn.Module):
@@ -15,12 +20,8 @@ class Elmo(nn.Module):
     def __init__(self, vocab_size: int, width: int = 96, layers: int = 2) -> None:
         super().__init__()
         self.tokens = nn.Embedding(vocab_size, width)
-        self.rightward, self.leftward = (
-            nn.ModuleList(
-                nn.LSTM(width, width, batch_first=True) for _ in range(layers)
-            )
-            for _ in range(2)
-        )
+        self.rightward = _lstms(width, layers)
+        self.leftward = _lstms(width, layers)
         self.output = nn.Linear(width, vocab_size)
 
     def hidden_states(self, ids: Tensor, mask: Tensor | None = None) -> list[Tensor]:
@@ -28,19 +29,17 @@ class Elmo(nn.Module):
 
         Padding must be on the right.
         """
-        places = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
-        last = places[:, -1:] if mask is None else mask.sum(1, keepdim=True) - 1
-        # Reverse each text within its own length, so that padding is still read last.
-        mirror = torch.where(places <= last, last - places, places)[..., None]
-        x = self.tokens(ids)
-        right, left = x, x.take_along_dim(mirror, 1)
-        states = [torch.cat([x, x], -1)]
-        for onward, backward in zip(self.rightward, self.leftward, strict=True):
-            # Above the first layer, each adds to what it was given.
-            keep = float(len(states) > 1)
-            right = keep * right + onward(right)[0]
-            left = keep * left + backward(left)[0]
-            states.append(torch.cat([right, left.take_along_dim(mirror, 1)], -1))
+        x = self.tokens(ids)  # (batch, length, width)
+        right, left = x, _mirrored(x, mask)
+        states = [torch.cat([x, x], dim=-1)]
+        for layer in range(len(self.rightward)):
+            new_right, _ = self.rightward[layer](right)
+            new_left, _ = self.leftward[layer](left)
+            if layer == 0:
+                right, left = new_right, new_left
+            else:  # a residual
+                right, left = right + new_right, left + new_left
+            states.append(torch.cat([right, _mirrored(left, mask)], dim=-1))
         return states
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -51,29 +50,48 @@ class Elmo(nn.Module):
         return cross_entropy(self.output(guessers), targets)
 
 
+def _lstms(width: int, layers: int) -> nn.ModuleList:
+    return nn.ModuleList(nn.LSTM(width, width, batch_first=True) for _ in range(layers))
+
+
+def _mirrored(x: Tensor, mask: Tensor | None) -> Tensor:
+    """Each text reversed within its own length, so that padding still comes last."""
+    if mask is None:
+        return x.flip(1)
+    places = torch.arange(x.shape[1], device=x.device)  # (length,)
+    last = mask.sum(dim=1, keepdim=True) - 1  # (batch, 1)
+    source = torch.where(places <= last, last - places, places)  # (batch, length)
+    return x.take_along_dim(source[..., None], dim=1)
+
+
+@in_place
 def train_elmo(
     model: Elmo,
     ids: Tensor,
     steps: int = 1_000,
     *,
     length: int = 20,
-    seed: int = 0,
+    seed: Seed = 0,
     progress: Progress = no_progress,
 ) -> list[float]:
     """Train in place on stretches of one long row of ids. Returns the losses."""
-    check_counts(steps=steps, **{"length - 1": length - 1})
+    check_counts(steps=steps)
+    check_counts(2, length=length)
     if len(ids) < length:
-        raise ValueError(f"The text has {len(ids)} tokens, and {length} are needed.")
-    device, dice = best_device(), torch.Generator().manual_seed(seed)
-    optimiser = torch.optim.Adam(model.to(device).train().parameters(), fused=True)
+        raise InputError(f"The text has {len(ids)} tokens, and {length} are needed.")
+    device, generator = best_device(), torch_generator(seed)
+    optimiser = torch.optim.Adam(
+        model.to(device).train().parameters(), 0.02, fused=True
+    )
+    scheduler = Ramps(steps, decay=steps / 2).scheduler(optimiser)
     stretches, losses = ids.unfold(0, length, 1), []
     for step in range(steps):
-        batch = stretches[torch.randint(len(stretches), (32,), generator=dice)]
+        batch = stretches[torch.randint(len(stretches), (32,), generator=generator)]
         loss = model(batch.to(device))
-        optimiser.param_groups[0]["lr"] = 0.02 * min(1, 2 * (1 - step / steps))
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
+        scheduler.step()
         losses.append(loss.item())
         progress(step + 1, steps)
     model.cpu().eval()

@@ -1,23 +1,35 @@
 """Probes: how much of a label can one matrix read from frozen vectors?"""
 
 from collections.abc import Hashable, Iterator, Sequence
-from random import Random
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, layer_norm, one_hot
 
+from course_utils.support.checks import InputError
+from course_utils.support.randomness import (
+    Seed,
+    python_generator,
+)
+from course_utils.support.renamed import formerly
+from course_utils.support.training import torch_generator
+
 Labels = Sequence[Hashable]
 
 
-def fit_linear(X: Tensor, y: Tensor, caution: float = 1.0) -> Tensor:
-    """The W that brings X @ W nearest to the one-hot labels, with its size penalised.
+@formerly(alpha="caution")
+def fit_linear(X: Tensor, y: Tensor, alpha: float = 1.0) -> Tensor:
+    """The W that brings X @ W nearest to the labels, with its size penalised.
 
-    This is ridge regression. It has a formula, so there is no training to go wrong.
+    This is ridge regression. It has a formula, so no training can go wrong.
+
+    >>> fit_linear(torch.eye(2), torch.tensor([1, 0]), alpha=0).tolist()
+    [[0.0, 1.0], [1.0, 0.0]]
     """
-    wanted = one_hot(y).to(X.dtype)
-    penalty = caution * X.shape[1] * torch.eye(X.shape[1])
-    return torch.linalg.solve(X.T @ X + penalty, X.T @ wanted)
+    width = X.shape[1]  # X is (rows, width)
+    Y = one_hot(y).to(X.dtype)  # (rows, labels): 1 for the right label, else 0
+    penalty = alpha * width * torch.eye(width)  # (width, width)
+    return torch.linalg.solve(X.T @ X + penalty, X.T @ Y)  # (width, labels)
 
 
 def probe(X: Tensor, labels: Labels, groups: Labels | None = None) -> float:
@@ -30,8 +42,14 @@ def probe(X: Tensor, labels: Labels, groups: Labels | None = None) -> float:
 
 
 def mix_layers(states: Tensor, weights: Tensor) -> Tensor:
-    """ELMo's mix of (layers, rows, width): a mean, with shares that a task learns."""
-    return (weights.softmax(0)[:, None, None] * states).sum(0)
+    """ELMo's mix: a mean of the layers, with shares that a task learns.
+
+    >>> mix_layers(torch.tensor([[[2.0]], [[4.0]]]), weights=torch.zeros(2))
+    tensor([[3.]])
+    """
+    shares = weights.softmax(dim=0)  # (layers,), adding up to 1
+    weighted = shares[:, None, None] * states  # (layers, rows, width)
+    return weighted.sum(dim=0)  # (rows, width)
 
 
 def probe_mix(
@@ -47,10 +65,10 @@ def probe_mix(
     return right / len(y), torch.stack(shares).mean(0).tolist()
 
 
-def control_labels(words: Labels, labels: Labels) -> list[Hashable]:
+def control_labels(words: Labels, labels: Labels, seed: Seed = 0) -> list[Hashable]:
     """Nonsense in the same proportions: each word always gets one label, at random."""
-    rng = Random(0)
-    drawn = {word: rng.choice(labels) for word in words}
+    generator = python_generator(seed)
+    drawn = {word: generator.choice(labels) for word in words}
     return [drawn[word] for word in words]
 
 
@@ -88,9 +106,8 @@ def _folds(count: int, labels: Labels, groups: Labels | None) -> Iterator[Tensor
     """Five masks of held-out rows, which between them cover each row once."""
     group = _numbered(range(count) if groups is None else groups)
     if not count == len(labels) == len(group):
-        raise ValueError(f"{count} rows need as many labels, and as many groups.")
+        raise InputError(f"{count} rows need as many labels, and as many groups.")
     if len(group.unique()) < 5:
-        raise ValueError("A probe needs at least five groups, to hold out in turn.")
-    dice = torch.Generator().manual_seed(0)
-    fold = torch.randperm(int(group.max()) + 1, generator=dice)[group] % 5
+        raise InputError("A probe needs at least five groups, to hold out in turn.")
+    fold = torch.randperm(int(group.max()) + 1, generator=torch_generator(0))[group] % 5
     return (fold == n for n in range(5))

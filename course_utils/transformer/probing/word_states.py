@@ -6,13 +6,13 @@ import torch
 from torch import Tensor
 
 from course_utils.data.senses import Occurrence
+from course_utils.support.batches import batches_by_length
+from course_utils.support.checks import InputError
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization import ByteBPE, WordPiece
-from course_utils.transformer.model.inputs import pad
+from course_utils.transformer.model.inputs import check_length, pad
 from course_utils.transformer.model.stack import Transformer
 from course_utils.transformer.probing.elmo import Elmo
-
-BATCH = 32
 
 
 def locate(tokenizer: WordPiece | ByteBPE, use: Occurrence) -> tuple[list[int], slice]:
@@ -25,7 +25,7 @@ def locate(tokenizer: WordPiece | ByteBPE, use: Occurrence) -> tuple[list[int], 
     left = start + tokenizer.encode(before)
     word = tokenizer.encode(use.before[len(before) :] + use.word)
     if not word:
-        raise ValueError(f"The word {use.word!r} has no tokens.")
+        raise InputError(f"The word {use.word!r} has no tokens.")
     ids = left + word + tokenizer.encode(use.after) + end
     return ids, slice(len(left), len(left) + len(word))
 
@@ -43,26 +43,26 @@ def word_states(
     A use may be a text with its word between asterisks: "a river *bank*".
     """
     if isinstance(uses, str) or not uses:
-        raise ValueError('Give a list of uses, such as ["a river *bank*"].')
+        raise InputError('Give a list of uses, such as ["a river *bank*"].')
     if tokenizer.vocab_size != model.tokens.num_embeddings:
-        raise ValueError(f"{tokenizer} is not the tokenizer of this model.")
+        raise InputError(f"{tokenizer} is not the tokenizer of this model.")
     found = [
         locate(tokenizer, Occurrence.parse(use) if isinstance(use, str) else use)
         for use in uses
     ]
     if isinstance(model, Transformer) and model.config.causal:
         found = [(ids[: word.stop], word) for ids, word in found]  # it sees no further
-    # Sentences of a length go together, so that little work is spent on padding.
-    order = sorted(range(len(found)), key=lambda n: len(found[n][0]))
+    lengths, done = [len(ids) for ids, _ in found], 0
+    if isinstance(model, Transformer):
+        check_length(model.config, max(lengths))
     vectors, device = torch.empty(0), model.tokens.weight.device
-    for start in range(0, len(order), BATCH):
-        batch = order[start : start + BATCH]
+    for batch in batches_by_length(lengths, rows=32):
         ids, mask = pad([found[n][0] for n in batch])
         states = model.hidden_states(ids.to(device), mask.to(device))
-        if not start:  # one table for all: thousands of small ones would pin memory
+        if not done:  # one table for all: thousands of small ones would pin memory
             vectors = torch.empty(len(states), len(found), states[0].shape[-1])
         for layer, h in enumerate(states):
             for row, n in enumerate(batch):
                 vectors[layer, n] = h[row, found[n][1]].mean(0)
-        progress(start + len(batch), len(order))
+        progress(done := done + len(batch), len(found))
     return vectors

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from course_utils.data import cached, results
+from course_utils.data import cached
+from course_utils.data import trained as results
 from course_utils.embeddings import (
     NextTokenModel,
     Windows,

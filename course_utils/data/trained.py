@@ -1,0 +1,149 @@
+"""Keeping what has been trained, so that running a chapter again is quick.
+
+A result is filed under a hash of its settings, its data and the code that made it, so
+a stale one is never used.
+"""
+
+import copy
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+from course_utils.data.cache import cache_dir
+from course_utils.data.saved_forms import NoSavedForm, as_array, read_forms, write_forms
+from course_utils.support.code_hash import code_hash
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+MOST_BYTES = 1 << 30  # beyond this, the results used longest ago are dropped
+
+_IN_PLACE: set[object] = set()
+# A model -> the key that the call which last trained it would have now, and its result.
+_LAST_CALL: WeakKeyDictionary[Any, tuple[str, Any]] = WeakKeyDictionary()
+
+
+def in_place(train: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Mark a function that trains the model which it is given, for `cached`."""
+    _IN_PLACE.add(train)
+    return train
+
+
+def cached(
+    train: Callable[Arguments, Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """`train(*args, **kwargs)`, or its result from an earlier call with the same.
+
+    `train` is one of this package's functions. A torch model among the arguments gets
+    the weights that training left in it, or keeps its own if training is interrupted.
+    The same call again trains it no further. `COURSE_RETRAIN=1` ignores what is stored.
+    """
+    if not getattr(train, "__module__", "").startswith("course_utils."):
+        raise TypeError(
+            "Only a function of course_utils can be cached, since a change in other "
+            "code would go unnoticed. Call your own function directly."
+        )
+    settings = {name: kwargs[name] for name in sorted(kwargs) if name != "progress"}
+    code = code_hash(train.__module__, __name__)
+    call = [code, train.__module__, train.__name__, args, settings]
+    given: list[Any] = [*args, *settings.values()]
+    model = next(filter(_is_model, given), None) if train in _IN_PLACE else None
+    key = _key(call)
+    if model is not None and (last := _LAST_CALL.get(model)) and last[0] == key:
+        return cast(Result, copy.deepcopy(last[1]))
+
+    path = cache_dir() / "trained" / f"{train.__name__}-{key[:24]}.npz"
+    if not os.environ.get("COURSE_RETRAIN") and (stored := read_forms(path)):
+        result, state = stored
+        if model is not None:
+            _restore(model, state)
+        if callable(progress := kwargs.get("progress")):
+            progress(1, 1)
+    else:
+        start = copy.deepcopy(_state(model))
+        try:
+            result = train(*args, **kwargs)
+        except BaseException:
+            if model is not None:
+                _restore(model, start)
+            raise
+        _store(path, result, _state(model))
+    if model is not None:
+        _LAST_CALL[model] = _key(call), copy.deepcopy(result)
+    return cast(Result, result)
+
+
+def _is_model(value: object) -> bool:
+    return hasattr(value, "state_dict")
+
+
+def _state(model: Any) -> dict[str, Any]:
+    """A model's state dict, and which of its weights can be trained."""
+    if model is None:
+        return {}
+    return {**model.state_dict(), "": [w.requires_grad for w in model.parameters()]}
+
+
+def _restore(model: Any, state: dict[str, Any]) -> None:
+    for weights, trainable in zip(model.parameters(), state.pop(""), strict=True):
+        weights.requires_grad_(trainable)
+    model.cpu().eval().load_state_dict(state)  # as every trainer leaves it
+    model.zero_grad()
+
+
+def _key(call: object) -> str:
+    return hashlib.sha256(json.dumps(call, default=_describe).encode()).hexdigest()
+
+
+def _describe(value: Any) -> Any:
+    """What stands in the key for an argument that JSON cannot write."""
+    if (array := as_array(value)) is not None:
+        digest = hashlib.sha256(array.tobytes()).hexdigest()
+        return [
+            array.dtype.str,
+            array.shape,
+            digest,
+            getattr(value, "requires_grad", 0),
+        ]
+    kind = f"{type(value).__module__}.{type(value).__name__}"
+    if is_ours := kind.startswith("course_utils."):
+        kind += code_hash(type(value).__module__)
+    if _is_model(value) and (is_ours or kind.startswith("torch.")):
+        public = {k: v for k, v in vars(value).items() if k[0] != "_"}
+        public.pop("training")
+        return [kind, public, value._parameters, value._buffers, value._modules]
+    if is_ours:
+        return [
+            kind,
+            value._saved_form() if hasattr(value, "_saved_form") else vars(value),
+        ]
+    if hasattr(value, "indptr"):  # a sparse table
+        return [kind, value.shape, value.indptr, value.indices, value.data]
+    raise TypeError(
+        f"A result that depends on a {kind} cannot be cached. Pass lists, arrays and "
+        "the package's own classes, or call the function directly."
+    )
+
+
+def _store(path: Path, result: object, state: dict[str, Any]) -> None:
+    """A full or read-only cache must not cost the result."""
+    with suppress(OSError):
+        try:
+            write_forms(path, result, state)
+        except NoSavedForm:
+            kind = type(result).__name__
+            warnings.warn(
+                f"This {kind} has no saved form, so was not kept.", stacklevel=3
+            )
+        total = 0
+        for file in sorted(path.parent.glob("*.npz"), key=lambda p: -p.stat().st_mtime):
+            if (total := total + file.stat().st_size) > MOST_BYTES:
+                file.unlink()

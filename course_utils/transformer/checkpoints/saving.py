@@ -1,0 +1,43 @@
+"""Saving a BERT as a folder in Hugging Face's layout."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from safetensors.torch import save
+from torch import Tensor
+
+from course_utils.support.atomic import open_atomically, write_atomically
+from course_utils.tokenization import WordPiece
+from course_utils.tokenization.loading import IN_A_FOLDER
+from course_utils.transformer.checkpoints import hugging_face
+from course_utils.transformer.checkpoints.finding import CONFIG, WEIGHTS, Name
+from course_utils.transformer.model.bert import Bert
+
+
+def save_bert(model: Bert, tokenizer: WordPiece, folder: Name) -> None:
+    """Write a folder for `load_bert`. A standard BERT opens in `transformers` too."""
+    folder = Path(folder).expanduser()
+    folder.mkdir(parents=True, exist_ok=True)
+    tensors = {}
+    for ours, tensor in model.state_dict().items():
+        name = hugging_face.their_name(ours, "bert")
+        tensors[name if name.startswith("cls.") else f"bert.{name}"] = tensor
+    tokenizer.save(folder / IN_A_FOLDER)
+    tokens = "".join(f"{token}\n" for token in tokenizer.token_of.values())
+    write_atomically(folder / "vocab.txt", tokens)
+    settings = {
+        "tokenizer_class": "BertTokenizer",
+        "do_lower_case": tokenizer.lowercase,
+    }
+    write_atomically(folder / "tokenizer_config.json", json.dumps(settings))
+    config = hugging_face.write_config(model.body.config)
+    write_atomically(folder / CONFIG, json.dumps(config, indent=2))
+    save_tensors(folder / WEIGHTS, tensors, {"format": "pt"})
+
+
+def save_tensors(
+    path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str]
+) -> None:
+    with open_atomically(path) as file:
+        file.write(save({k: t.cpu().contiguous() for k, t in tensors.items()}, notes))
