@@ -20,12 +20,11 @@ from course_utils.support.checks import InputError
 from course_utils.support.limits import MOST_NESTING, MOST_TEXT_BYTES
 
 BLOCK = 1 << 16
-# Of those that fit, the first is taken. The library's own favourite is Windows-1252
-# for one UTF-8 file in 25.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_32", "cp1252"),
-    *("utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"),  # with no mark
-]
+# Of those that fit, the first is taken. The library's own favourite would be
+# Windows-1252 for one UTF-8 file in 25.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# These are offered only for bytes with a zero among them, as each space has.
+WITH_NO_MARK = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 # The longest start of a sample that cuts no character in two, in any of them.
 WHOLE = re.compile(rb"(?s)(?:....)*(?=[^\x80-\xbf\xdc-\xdf][^\xdc-\xdf])|")
 
@@ -53,13 +52,14 @@ def stream_text(path: str | os.PathLike[str]) -> Iterator[str]:
         raise TextFileError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def encoding_of(sample: bytes, name: str) -> str:
-    fitting = from_bytes(
-        sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
+def encoding_of(sample: bytes, name: str, line: int = 1) -> str:
+    offered = ENCODINGS + WITH_NO_MARK if 0 in sample else ENCODINGS
+    found = from_bytes(
+        sample, cp_isolation=offered, threshold=1, preemptive_behaviour=False
     )
-    if not fitting:
-        raise _not_text(name)
-    encoding = min((match.encoding for match in fitting), key=ENCODINGS.index)
+    if not (fitting := [match.encoding for match in found]):
+        raise _not_text(name, sample, "utf_8", line)
+    encoding = min(fitting, key=offered.index)
     if encoding == "cp1252":
         warnings.warn(
             f"{name} is not UTF-8, so it was read as Windows-1252. "
@@ -77,29 +77,24 @@ def decode_blocks(
     tidy: Callable[[bytes], bytes] = bytes,
 ) -> Iterator[str]:
     """The text of an open file. The library is shown its sample after `tidy`."""
-    lines, started = io.IncrementalNewlineDecoder(None, translate=True), False
+    ends, line, mark = io.IncrementalNewlineDecoder(None, translate=True), 1, "\ufeff"
     # ASCII says nothing of the encoding, so the sample is taken where that ends.
     while (block := file.read(BLOCK)) and block.isascii() and 0 not in block:
-        started = True
-        yield lines.decode(block.decode())
+        yield (text := ends.decode(block.decode()))
+        line, mark = line + text.count("\n"), ""
     block += file.read(BLOCK)
     whole = len(block) == 2 * BLOCK and WHOLE.match(block)
-    encoding = encoding_of(tidy(whole[0] if whole else block), name)
+    encoding = encoding_of(tidy(whole[0] if whole else block), name, line)
     characters = codecs.getincrementaldecoder(encoding)(errors)
     try:
         while block:
-            if "\0" in (text := characters.decode(block)):
-                raise _not_text(name)
-            yield lines.decode(text if started else text.removeprefix("\ufeff"))
-            block, started = file.read(BLOCK), True
-        yield lines.decode(characters.decode(b"", final=True), final=True)
+            if "\0" in (text := ends.decode(characters.decode(block))):
+                raise _not_text(name, text.encode(errors="replace"), "utf_8", line)
+            yield text.removeprefix(mark)
+            block, line, mark = file.read(BLOCK), line + text.count("\n"), ""
+        yield ends.decode(characters.decode(b"", final=True), final=True)
     except UnicodeDecodeError as error:
-        before = error.object[max(0, error.start - 40) : error.start]
-        raise TextFileError(
-            f"{name} starts as {error.encoding.upper()}, but is damaged or changes its "
-            f"encoding after {before.decode(error.encoding, 'ignore')!r}. Mend that "
-            "place, and save it again as UTF-8."
-        ) from None
+        raise _not_text(name, error.object, encoding, line) from None
 
 
 def hold(blocks: Iterable[str], name: object) -> str:
@@ -140,10 +135,13 @@ def parse_json(text: str | bytes, name: object) -> Any:
     raise TextFileError(f"{name} is nested over {MOST_NESTING} levels deep, the limit.")
 
 
-def _not_text(name: str) -> TextFileError:
+def _not_text(name: str, data: bytes, encoding: str, line: int) -> TextFileError:
+    """`data` starts at `line`, and somewhere stops being text in that encoding."""
+    line += re.split("[\0\ufffd]", data.decode(encoding, "replace"))[0].count("\n")
     return TextFileError(
-        f"{name} is a binary file, or is damaged or in an encoding other than UTF-8, "
-        "UTF-16, UTF-32 and Windows-1252. Save it as plain text, in UTF-8."
+        f"{name} is a binary file, or text that is damaged, cut short or in an unusual "
+        f"encoding: line {line} is not {encoding.upper().replace('_', '-')} text. "
+        "Export or save it as plain text, in UTF-8."
     )
 
 

@@ -2,14 +2,24 @@ import codecs
 import gzip
 import random
 import warnings
+import zlib
 
 import pytest
 
-from course_utils.data import EncodingNotice, TextFileError, read_text, text
+from course_utils.data import (
+    EncodingNotice,
+    TextFileError,
+    load_parallel,
+    read_text,
+    text,
+)
 from course_utils.support.atomic import write_atomically
 
 WESTERN = "“Déjà vu,” she said.\nIt costs €5.\n\nÇa va?\n"
 WORLD = WESTERN + "中文 🙂 Привет\n"
+NOISE = zlib.compress(random.Random(0).randbytes(300))
+PDF = b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj\n<<>>\nstream\n" + NOISE + b"\nendstream"
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + NOISE
 
 
 @pytest.fixture
@@ -58,12 +68,13 @@ def test_an_empty_file_is_empty_text(saved, data):
 @pytest.mark.parametrize(
     "data",
     [
-        b"%PDF-1.4\n1 0 obj\n",
+        PDF,
+        PNG,
         gzip.compress(b"words"),
         random.Random(0).randbytes(5000),
         random.Random(0).randbytes(5000).replace(b"\0", b""),
         bytes(100),
-        b"hello\0",
+        b"hello there, with a zero\0",
         b"".join(n.to_bytes(2, "little") for n in range(1, 200)),
         b"text at first " * 10_000 + b"\0\1\2",
     ],
@@ -80,8 +91,53 @@ def test_utf8_with_one_bad_byte_names_the_line_instead_of_garbling_the_rest(save
 
 
 def test_a_cut_off_utf16_file_is_named(saved):
-    with pytest.raises(TextFileError, match="UTF-16 but is damaged or cut short"):
+    with pytest.raises(TextFileError, match=r"notes\.txt .* damaged, cut short"):
         read_text(saved(WORLD.encode("utf-16")[:-1]))
+
+
+@pytest.mark.parametrize(
+    "content", ["The sign said “CAFÉ” in red.", "„Das ist groß“", "Zoë; 12,5"]
+)
+def test_windows_1252_that_looks_a_little_like_utf8_is_read(saved, content):
+    with pytest.warns(EncodingNotice):
+        assert read_text(saved(content.encode("cp1252"))) == content
+
+
+@pytest.mark.parametrize("content", ["€5", "L’", "é", "🙂", "ÀÁÂÃÄÅÆÇÈÉÊË", "→←↑↓"])
+def test_short_or_odd_utf8_is_never_garbled_in_silence(saved, content):
+    with warnings.catch_warnings(record=True, action="always") as notices:
+        assert read_text(saved(content.encode())) == content or notices
+
+
+def test_text_about_a_format_is_not_taken_for_that_format(saved):
+    content = "%PDF-1.7 is the header, and “PK” is a zip’s."
+    assert read_text(saved(content.encode())) == content
+
+
+def test_real_text_in_many_languages_is_never_taken_for_another_encoding(saved):
+    for language, pairs in load_parallel().items():
+        content = "\n".join(translation for _, translation in pairs[:3])
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+            assert read_text(saved(content.encode(encoding))) == content, language
+
+
+def test_our_own_source_is_read_as_the_utf8_that_it_is(root):
+    for path in [*root.glob("course_utils/**/*.py"), *root.glob("chapters/*.*")]:
+        assert read_text(path) == path.read_text("utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+@pytest.mark.parametrize("unit", ["é", "猫", "🙂", "Привет, 🙂 "])
+@pytest.mark.parametrize("lead", range(4))
+def test_the_sample_may_end_inside_a_character(saved, encoding, unit, lead):
+    content = "A note on the text: " * 40 + "x" * lead + unit * (150_000 // len(unit))
+    assert read_text(saved(content.encode(encoding))) == content
+
+
+def test_damage_far_into_a_file_is_named_by_its_line(saved):
+    file = saved("é\n".encode() * 100_000 + b"caf\xe9\n")
+    with pytest.raises(TextFileError, match="line 100001 is not UTF-8"):
+        read_text(file)
 
 
 def test_a_missing_file_and_a_folder_are_named(tmp_path):

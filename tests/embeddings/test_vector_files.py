@@ -1,3 +1,10 @@
+import bz2
+import shutil
+import struct
+import warnings
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -102,3 +109,79 @@ def test_a_failed_save_leaves_the_old_file(word, tmp_path):
     with pytest.raises(ValueError):
         WordVectors(["fine", word], np.ones((2, 2))).save(tmp_path / "v")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def five_rows(bad, binary, header=True):
+    """The third word is `bad`, as the original program leaves one that it has cut."""
+    numbers = ONE if binary else b"1.0 1.0 "
+    rows = [word + b" " + numbers + b"\n" for word in (b"a", b"b", bad, b"d", b"e")]
+    return b"5 2\n" * header + b"".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("binary", "header"), [(True, True), (False, True), (False, False)]
+)
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "café".encode()[:-1],
+        "猫犬".encode()[:-1],
+        "猫犬".encode()[:-2],
+        "да".encode()[:-1],
+    ],
+)
+def test_a_word_cut_inside_a_character_costs_only_its_row(
+    binary, header, bad, tmp_path
+):
+    (path := tmp_path / "v").write_bytes(five_rows(bad, binary, header))
+    place = "Word 3" if binary else f"Line {3 + header}"
+    with pytest.raises(VectorFileError, match=f'{place} .*not UTF-8.*bad_rows="skip"'):
+        load_vectors(path)
+    with pytest.warns(UserWarning, match=f"{place} .*skipped: 1"):
+        assert list(load_vectors(path, bad_rows="skip")) == ["a", "b", "d", "e"]
+    with warnings.catch_warnings(action="error"):
+        assert list(load_vectors(path, limit=2)) == ["a", "b"]
+
+
+def test_every_kind_of_bad_row_can_be_skipped_but_not_a_broken_file(tmp_path):
+    (path := tmp_path / "v").write_bytes(b"5 2\na 1 2\nb 1\nc x 2\nd nan 2\ne 3 4\n")
+    with pytest.warns(UserWarning, match="Line 3 has 1 values.*skipped: 3"):
+        assert list(load_vectors(path, bad_rows="skip")) == ["a", "e"]
+    path.write_bytes(b"5 2\na 1 2\n")
+    with pytest.raises(VectorFileError, match="after 1 of the 5"):
+        load_vectors(path, bad_rows="skip")
+    with pytest.raises(ValueError, match="bad_rows must be"):
+        load_vectors(path, bad_rows="ignore")
+
+
+@pytest.mark.parametrize("word", ["café", "groß", "naïve"])
+def test_windows_1252_is_not_taken_for_a_cut_word(word, tmp_path):
+    (tmp_path / "v").write_bytes(five_rows(word.encode("cp1252"), binary=False))
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        assert word in load_vectors(tmp_path / "v")
+
+
+def test_a_limit_reads_no_further_than_it_must(tmp_path):
+    with (tmp_path / "v").open("wb") as file:
+        file.write(b"".join(b"w%d 1 2\n" % n for n in range(50_000)))
+        file.truncate(10**9)  # zeros, which no reader would accept
+    assert len(load_vectors(tmp_path / "v", limit=100)) == 100
+
+
+def packed(kind, folder):
+    (folder / "v.vec").write_text("a 1 2\n")
+    return Path(shutil.make_archive(folder / "v", kind, folder, "v.vec")).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("make", "advice"),
+    [
+        *((partial(packed, k), "Unpack it") for k in ("zip", "tar", "bztar", "xztar")),
+        (lambda _: bz2.compress(b"a 1 2\n"), "bzip2. Unpack it"),
+        (lambda _: struct.pack("<3i", 793712314, 12, 300), "Take its .vec file"),
+    ],
+)
+def test_another_format_gets_advice_that_can_be_followed(make, advice, tmp_path):
+    (tmp_path / "download").write_bytes(make(tmp_path))
+    with pytest.raises(VectorFileError, match=advice):
+        load_vectors(tmp_path / "download")

@@ -5,7 +5,13 @@ from itertools import pairwise, product, repeat
 import pytest
 
 from course_utils.data import read_text
-from course_utils.tokenization import PATTERNS, streaming, train_byte_bpe
+from course_utils.tokenization import (
+    PATTERNS,
+    Unigram,
+    load_tokenizer,
+    streaming,
+    train_byte_bpe,
+)
 from course_utils.tokenization.streaming import cut, settled_pieces
 from tests.tokenization.texts import EDGE_CASES, random_texts
 
@@ -64,3 +70,21 @@ def test_an_unknown_pattern_refuses_to_stream():
     tokenizer = train_byte_bpe(["ab"], 257, pattern=r"(?s).+")
     with pytest.raises(ValueError, match="Streaming needs"):
         tokenizer.encode_stream(["ab"])
+
+
+@pytest.mark.parametrize("model", ["t5-small", "bert-base-uncased"])
+@pytest.mark.parametrize("size", [7, 4_096])
+def test_wordpiece_and_unigram_stream_to_the_same_ids(
+    model, size, corpus, translations
+):
+    text = " ".join(
+        [*corpus[240:243], *translations[::20], *EDGE_CASES, *random_texts(300)]
+    )
+    tokenizer = load_tokenizer(model)
+    blocks = (text[i : i + size] for i in range(0, len(text), size))
+    assert list(tokenizer.encode_stream(blocks)) == tokenizer.encode(text)
+
+
+def test_a_unigram_token_may_span_the_place_where_a_stream_was_cut():
+    tokenizer = Unigram({"▁": -1, "a": -1, "a▁a": -1})
+    assert list(tokenizer.encode_stream(["a", " a"])) == tokenizer.encode("a a")

@@ -78,6 +78,8 @@ class Sheet:
                 line
             )
             text += written.getvalue().removesuffix("\r\n") + line_end
+        if not self.text.endswith(line_end):
+            text = text.removesuffix(line_end)
         return text.encode(self.codec)
 
 

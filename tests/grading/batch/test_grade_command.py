@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from course_utils.cli import main
-from course_utils.grading import running
+from course_utils.grading.batch import running
 from course_utils.grading.batch.scheme import find_seed
 from course_utils.grading.sandbox.isolation import best_isolation
 from course_utils.grading.sandbox.process import memory_held

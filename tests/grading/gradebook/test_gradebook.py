@@ -1,3 +1,5 @@
+import csv
+import io
 import re
 
 import pytest
@@ -14,14 +16,14 @@ e.pdf,,,,,not a notebook
 """
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Essay (11),BPE (12),Final Score
     Points Possible,,,,,10.00,16.00,(read only)
-"Test, Zoë",21,007,zt,A,7.50,{},"75.00"
+"Test, Zoë",21,007,zt,A,7.50,{},75.00
 "Two, Test",22,002,tt,A,,{},
 "Absent, Test",23,003,ta,A,1.25,4.00,
 "Excused, Test",24,004,te,A,,EX,
 """
 MOODLE = """\
-"First name","Last name","ID number","Email address",\
-"Assignment: BPE (Real)","Course total (Real)"
+First name,Last name,ID number,Email address,\
+Assignment: BPE (Real),Course total (Real)
 Zoë,Test,007,z@example.org,{},-
 Test,Two,002,t@example.org,{},-
 """
@@ -29,7 +31,7 @@ Test,Two,002,t@example.org,{},-
 
 def european(text):
     text = text.replace(", ", "\0").replace(",", ";").replace(".", ",")
-    return text.replace("\0", ", ")
+    return text.replace("\0", ", ").replace('"', "")
 
 
 SAVED_AS = {
@@ -37,6 +39,8 @@ SAVED_AS = {
     "excel": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "european": lambda text: european(text).encode("cp1252"),
     "unicode text": lambda text: european(text).replace(";", "\t").encode("utf-16"),
+    "big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "old mac": lambda text: text.replace("\n", "\r").encode(),
     "shouting": lambda text: text.upper().encode(),
     "gaps": lambda text: ("\n" + text.replace("\n", "\n,,,,,,,\n")).encode(),
     "no last line end": lambda text: text.strip().encode(),
@@ -60,6 +64,38 @@ def fill(tmp_path):
 def test_only_the_scores_change_however_the_export_was_saved(fill, save):
     filled = fill(save(CANVAS.format("", "")), "--column", "bpe")
     assert filled == save(CANVAS.format(12.5, 16))
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_every_other_value_survives_whatever_it_holds(fill, delimiter, quoting):
+    notes = [
+        '="007"',
+        'a "b", c; d',
+        "two\nlines\r",
+        " x ",
+        "so, ",
+        "=1+1",
+        "y" * 200_000,
+    ]
+    rows = [["Student", "ID", "BPE (12)", *map(str, range(len(notes)))]]
+    rows += [["Test Two", "22", "", *notes], ["Absent", "23", "", *notes[::-1]]]
+    csv.writer(export := io.StringIO(), delimiter=delimiter, quoting=quoting).writerows(
+        rows
+    )
+    filled = io.StringIO(fill(export.getvalue().encode()).decode(), newline="")
+    rows[1][2] = "16"
+    assert list(csv.reader(filled, delimiter=delimiter)) == rows
+
+
+def test_a_space_before_a_quoted_name_does_not_split_it(fill):
+    filled = fill(b'ID, Student, BPE (12)\n22, "Two, Test",\n')
+    assert filled == b'ID,Student,BPE (12)\n22,"Two, Test",16\n'
+
+
+def test_a_quote_that_is_never_closed_loses_no_student_in_silence(fill, capsys):
+    fill(b'Student,ID,BPE (12)\n"Absent,23,\nTest Two,22,\n', status=1)
+    assert "row 2 has a stray or unclosed quote" in capsys.readouterr().err
 
 
 def test_everyone_left_out_is_listed(fill, capsys):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from course_utils.cli import main
-from course_utils.grading import running
+from course_utils.grading.batch import running
 from course_utils.grading.reports.grades_folder import sole_use
 from tests.grading.classroom import BPE, answers, feedback, grade, hand_in, notebook
 

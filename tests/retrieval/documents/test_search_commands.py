@@ -7,6 +7,7 @@ import pytest
 from course_utils.cli import main
 from course_utils.retrieval import SentenceEncoder, index_folder, search_index
 from course_utils.retrieval.documents.index_file import ABOUT, read_index
+from tests.data.test_text import PDF
 
 BREAD = "Knead the dough, let it rise, and bake it in a hot oven at the café."
 OTHER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -75,7 +76,7 @@ def test_an_interrupted_run_leaves_the_old_index_whole(notes, index, monkeypatch
 
 
 def test_unreadable_files_are_skipped_and_listed(notes, tmp_path, capsys):
-    bad = {"a.txt": b"%PDF-1.4", "b.ipynb": b'{"cells": [', "c.md": b""}
+    bad = {"a.txt": PDF, "b.ipynb": b'{"cells": [', "c.md": b""}
     for name, content in bad.items():
         (notes / name).write_bytes(content)
     (notes / "old.txt").write_bytes("Déjà vu".encode("cp1252"))

@@ -6,6 +6,7 @@ import pytest
 
 from course_utils.cli import main
 from course_utils.tokenization import load_tiktoken, load_tokenizer
+from tests.data.test_text import PNG
 
 TEXT = "Déjà vu costs €5.\n\nA second line.\n"
 
@@ -70,7 +71,7 @@ def test_showing_colours_tokens_and_passes_on_no_control_code(run, file, monkeyp
 
 
 def test_bad_files_are_named_and_the_rest_are_counted(run, file, tmp_path):
-    (tmp_path / "photo.png").write_bytes(b"\x89PNG")
+    (tmp_path / "photo.png").write_bytes(PNG)
     (tmp_path / "empty.txt").touch()
     others = [tmp_path / name for name in ("photo.png", "gone.txt", "empty.txt")]
     output = run(*others, file, "--json", status=1)

@@ -164,10 +164,10 @@ def test_tags_become_names():
 @given(st.integers(0, 99), st.integers(1, 5))
 def test_the_best_span_is_the_best_of_those_allowed(seed, longest):
     starts, ends = torch.randn(2, 7, generator=torch.Generator().manual_seed(seed))
-    allowed = [(i, j) for i in range(7) for j in range(i, min(7, i + longest))]
-    assert best_span(starts, ends, longest) == max(
-        allowed, key=lambda s: starts[s[0]] + ends[s[1]]
-    )
+    totals = starts[:, None] + ends[None, :]
+    allowed = torch.ones(7, 7).triu().tril(longest - 1).bool()
+    best = int(totals.where(allowed, -torch.inf).argmax())
+    assert best_span(starts, ends, longest) == divmod(best, 7)
 
 
 PHRASES = st.lists(st.sampled_from(["The", "a", "cat", "Cat,", "dog's", "-", "é"])).map(

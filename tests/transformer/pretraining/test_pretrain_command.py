@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from course_utils.cli import main
 from course_utils.transformer import load_bert
 from course_utils.transformer.pretraining.resuming import read_notes
+from tests.data.test_text import PDF
 
 
 @pytest.fixture(scope="module")
@@ -105,9 +106,9 @@ def test_a_folder_in_use_for_anything_else_is_left_alone(text, tmp_path, capsys)
     [
         (b"", "--seed=0", "has 0 words"),
         (b"Too short.", "--seed=0", "has 2 words"),
-        (b"%PDF-1.7", "--seed=0", "a PDF"),
+        (PDF, "--seed=0", "is a binary file"),
         (b"word " * 300, "--steps=0", "steps must be"),
-        (b"word " * 300, "--length=4", "at least 8"),
+        (b"word " * 300, "--length=4", "length must be a whole number from 8 up"),
         (b"word " * 300, "--vocab-size=6", "vocab_size must be at least"),
     ],
     ids=range(6),
