@@ -200,7 +200,7 @@ def test_a_setting_is_called_by_its_own_name():
     ("place", "command"),
     [
         (
-            "tokenization.wordpiece.longest_match.longest_match",
+            "tokenization.wordpiece.wordpiece_tokenizer.longest_match",
             "tokenize {0}/vocab.txt --tokenizer {0}",
         ),
         ("transformer.checkpoints.loading._match", "index {0} --out {0}/i --model {0}"),

@@ -5,8 +5,8 @@ import sys
 import traceback
 from pathlib import Path
 
+from course_utils.grading.assembly import grade_on_gradescope
 from course_utils.grading.batch.results import GRADER_ERROR, Result
-from course_utils.grading.jobs import grade_on_gradescope
 from course_utils.grading.reports.gradescope import as_results
 from course_utils.questions import EXERCISES
 from course_utils.support.atomic import write_atomically

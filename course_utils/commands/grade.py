@@ -66,7 +66,7 @@ def add(commands: Commands) -> None:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from course_utils.grading.jobs import check_notebook
+    from course_utils.grading.assembly import check_notebook
     from course_utils.grading.sandbox.isolation import Limits
 
     limits = Limits(options.timeout, options.memory)
@@ -89,8 +89,8 @@ def _check(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     from course_utils.display import progress_bar
+    from course_utils.grading.assembly import grade_class
     from course_utils.grading.batch.results import GRADED, GRADER_ERROR
-    from course_utils.grading.jobs import grade_class
     from course_utils.grading.reports.grades_file import GRADES
     from course_utils.grading.reports.pages import SUMMARY
     from course_utils.grading.sandbox.isolation import Limits

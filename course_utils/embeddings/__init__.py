@@ -23,6 +23,7 @@ from course_utils.embeddings.evaluation import (
 from course_utils.embeddings.fasttext import FastText, character_ngrams, train_fasttext
 from course_utils.embeddings.glove import train_glove
 from course_utils.embeddings.gpt2_tables import load_gpt2_tables
+from course_utils.embeddings.multiplications import count_multiplications
 from course_utils.embeddings.next_token import (
     History,
     NextTokenModel,
@@ -45,7 +46,6 @@ from course_utils.embeddings.word2vec_step import (
     window_gradients,
     window_loss,
 )
-from course_utils.embeddings.work import count_multiplications
 from course_utils.support.renamed import keep_path
 
 keep_path(f"{__name__}.window_plain", word2vec_step)

@@ -16,20 +16,26 @@ from course_utils.tokenization.costs.patches import ByteModel, cut_patches
 from course_utils.tokenization.costs.premium import Premium, token_premium
 from course_utils.tokenization.loading import load_tiktoken, load_tokenizer
 from course_utils.tokenization.pieces import PATTERNS, split_pieces
-from course_utils.tokenization.unigram.likeliest_cut import Unigram
-from course_utils.tokenization.unigram.pruning import removal_cost, train_unigram
 from course_utils.tokenization.unigram.segmentations import (
     expected_counts,
     lattice,
     sample_segmentation,
     viterbi,
 )
+from course_utils.tokenization.unigram.unigram_tokenizer import Unigram
+from course_utils.tokenization.unigram.unigram_training import (
+    removal_cost,
+    train_unigram,
+)
 from course_utils.tokenization.wordpiece.bert_text import bert_normalize
-from course_utils.tokenization.wordpiece.learning import pair_scores, train_wordpiece
-from course_utils.tokenization.wordpiece.longest_match import (
+from course_utils.tokenization.wordpiece.wordpiece_tokenizer import (
     Alignment,
     WordPiece,
     longest_match,
+)
+from course_utils.tokenization.wordpiece.wordpiece_training import (
+    pair_scores,
+    train_wordpiece,
 )
 from course_utils.tokenization.words.word_counts import unknown_rates, vocabulary_growth
 from course_utils.tokenization.words.word_tokenizer import (

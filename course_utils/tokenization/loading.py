@@ -19,8 +19,8 @@ from course_utils.tokenization.bpe.byte_level import ByteBPE
 from course_utils.tokenization.bpe.openai_tables import SPECIAL_TOKENS, read_ranks
 from course_utils.tokenization.pieces import PATTERNS
 from course_utils.tokenization.storage import read_tokenizer
-from course_utils.tokenization.unigram.likeliest_cut import Unigram
-from course_utils.tokenization.wordpiece.longest_match import WordPiece
+from course_utils.tokenization.unigram.unigram_tokenizer import Unigram
+from course_utils.tokenization.wordpiece.wordpiece_tokenizer import WordPiece
 
 if TYPE_CHECKING:
     import tiktoken

@@ -8,22 +8,22 @@ from course_utils.transformer.checkpoints.loading import (
     load_model,
 )
 from course_utils.transformer.checkpoints.saving import save_bert
+from course_utils.transformer.family.attention_patterns import (
+    permutation_masks,
+    read_with_memory,
+)
 from course_utils.transformer.family.blanks import (
     Blank,
     blanks_right,
     split_word_blanks,
 )
-from course_utils.transformer.family.what_is_hidden import (
+from course_utils.transformer.family.masking_schemes import (
     boundary_inputs,
     choose_groups,
     choose_spans,
     fill_rows,
     replace_tokens,
     translation_input,
-)
-from course_utils.transformer.family.what_is_seen import (
-    permutation_masks,
-    read_with_memory,
 )
 from course_utils.transformer.fine_tuning.answering import (
     best_span,
@@ -73,7 +73,7 @@ from course_utils.transformer.model.positions import (
     sinusoids,
     stretched_base,
 )
-from course_utils.transformer.model.stack import Transformer
+from course_utils.transformer.model.transformer import Transformer
 from course_utils.transformer.pretraining import examples
 from course_utils.transformer.pretraining.examples import (
     FOLLOWS,

@@ -9,7 +9,7 @@ from course_utils.display.tokens import boxes
 from course_utils.display.widgets.widget import publish, show_widget
 from course_utils.tokenization import ByteBPE, WordPiece, load_tokenizer
 from course_utils.tokenization.wordpiece.bert_text import CHINESE
-from course_utils.tokenization.wordpiece.longest_match import LONGEST_WORD
+from course_utils.tokenization.wordpiece.wordpiece_tokenizer import LONGEST_WORD
 
 TOKENIZERS = {
     "gpt2": "gpt2",

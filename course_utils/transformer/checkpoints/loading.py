@@ -27,7 +27,7 @@ from course_utils.transformer.checkpoints.hugging_face import reading_settings
 from course_utils.transformer.model.bert import Bert
 from course_utils.transformer.model.config import Config
 from course_utils.transformer.model.heads import Classifier, Head, SpanFinder, Tagger
-from course_utils.transformer.model.stack import Transformer
+from course_utils.transformer.model.transformer import Transformer
 
 Model = TypeVar("Model", bound=nn.Module)
 Build = Callable[[Config], Model]

@@ -21,8 +21,8 @@ from course_utils.support.randomness import (
 from course_utils.support.training import Ramps, seeded
 from course_utils.transformer.model.heads import Head
 from course_utils.transformer.model.inputs import check_length, pad
-from course_utils.transformer.model.shortcut import reading_only
-from course_utils.transformer.model.stack import Transformer
+from course_utils.transformer.model.last_block_shortcut import reading_only
+from course_utils.transformer.model.transformer import Transformer
 from course_utils.transformer.pretraining.masking import IGNORE
 
 

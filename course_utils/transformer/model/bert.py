@@ -10,7 +10,7 @@ from course_utils.support.checks import InputError
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.config import Config
 from course_utils.transformer.model.inputs import check_length
-from course_utils.transformer.model.stack import Transformer, init_weights
+from course_utils.transformer.model.transformer import Transformer, init_weights
 
 
 class Bert(nn.Module):

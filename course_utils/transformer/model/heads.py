@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from torch import Tensor, nn
 
 from course_utils.support.checks import InputError
-from course_utils.transformer.model.stack import Transformer, init_weights
+from course_utils.transformer.model.transformer import Transformer, init_weights
 
 
 class Classifier(nn.Module):

@@ -13,7 +13,7 @@ from course_utils.support.randomness import (
 )
 from course_utils.support.training import Ramps, torch_generator
 from course_utils.transformer.model.config import Config, Positions
-from course_utils.transformer.model.stack import Transformer
+from course_utils.transformer.model.transformer import Transformer
 
 SYMBOLS = 16
 BACK = 3

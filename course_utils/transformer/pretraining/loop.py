@@ -26,7 +26,7 @@ from course_utils.support.training import Ramps, seeded
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.bert import Bert
 from course_utils.transformer.model.inputs import check_length
-from course_utils.transformer.model.shortcut import reading_only
+from course_utils.transformer.model.last_block_shortcut import reading_only
 from course_utils.transformer.pretraining.examples import (
     SHORTEST,
     Documents,

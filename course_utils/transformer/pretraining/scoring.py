@@ -12,7 +12,7 @@ from course_utils.support.randomness import (
 from course_utils.support.training import torch_generator
 from course_utils.tokenization import WordPiece
 from course_utils.transformer.model.bert import Bert
-from course_utils.transformer.model.shortcut import reading_only
+from course_utils.transformer.model.last_block_shortcut import reading_only
 from course_utils.transformer.pretraining.examples import (
     Documents,
     MaskedBatch,

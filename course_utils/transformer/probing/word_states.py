@@ -11,7 +11,7 @@ from course_utils.support.checks import InputError
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization import ByteBPE, WordPiece
 from course_utils.transformer.model.inputs import check_length, pad
-from course_utils.transformer.model.stack import Transformer
+from course_utils.transformer.model.transformer import Transformer
 from course_utils.transformer.probing.elmo import Elmo
 
 

@@ -23,8 +23,8 @@ from course_utils.tokenization import (
     viterbi,
 )
 from course_utils.tokenization.pieces import valid_unicode
-from course_utils.tokenization.unigram.pruning import _edges
 from course_utils.tokenization.unigram.segmentations_fast import edge_counts
+from course_utils.tokenization.unigram.unigram_training import _edges
 from tests.tokenization.texts import EDGE_CASES, assigned_characters, random_texts
 
 words = st.text("ab", min_size=1, max_size=8)

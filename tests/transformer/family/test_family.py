@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from course_utils.tokenization import WordPiece
-from course_utils.tokenization.wordpiece.longest_match import SPECIAL_TOKENS
+from course_utils.tokenization.wordpiece.wordpiece_tokenizer import SPECIAL_TOKENS
 from course_utils.transformer import (
     Bert,
     Blank,
@@ -20,7 +20,7 @@ from course_utils.transformer import (
     split_word_blanks,
     translation_input,
 )
-from course_utils.transformer.family.what_is_hidden import span_length
+from course_utils.transformer.family.masking_schemes import span_length
 
 TOKENIZER = WordPiece([*SPECIAL_TOKENS, "a", "b", "c", "##b", "##c"], lowercase=True)
 

@@ -5,7 +5,7 @@ import torch
 
 from course_utils.embeddings import count_multiplications
 from course_utils.transformer import Bert, Classifier, Config, Tagger, Transformer
-from course_utils.transformer.model.shortcut import reading_only
+from course_utils.transformer.model.last_block_shortcut import reading_only
 
 
 @pytest.mark.parametrize("norm_first", [False, True])

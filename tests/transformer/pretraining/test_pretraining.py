@@ -7,7 +7,7 @@ from torch.nn.functional import cross_entropy
 from torch.nn.functional import pad as extend
 
 from course_utils.tokenization import WordPiece
-from course_utils.tokenization.wordpiece.longest_match import SPECIAL_TOKENS
+from course_utils.tokenization.wordpiece.wordpiece_tokenizer import SPECIAL_TOKENS
 from course_utils.transformer import (
     IGNORE,
     Bert,

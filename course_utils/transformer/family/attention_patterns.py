@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from course_utils.support.checks import InputError, check_counts
-from course_utils.transformer.model.stack import Transformer
+from course_utils.transformer.model.transformer import Transformer
 
 
 def read_with_memory(

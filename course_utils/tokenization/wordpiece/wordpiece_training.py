@@ -8,7 +8,7 @@ from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bpe.merges import Pair, Word, count_pairs
 from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
 from course_utils.tokenization.wordpiece.bert_text import bert_normalize
-from course_utils.tokenization.wordpiece.longest_match import (
+from course_utils.tokenization.wordpiece.wordpiece_tokenizer import (
     LONGEST_WORD,
     SPECIAL_TOKENS,
     WordPiece,

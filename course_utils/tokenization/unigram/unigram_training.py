@@ -10,16 +10,16 @@ import regex
 from course_utils.support.checks import InputError, each_text
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.pieces import valid_unicode
-from course_utils.tokenization.unigram.likeliest_cut import (
-    SPACE,
-    SPECIAL_TOKENS,
-    Unigram,
-    mark_spaces,
-)
 from course_utils.tokenization.unigram.segmentations import (
     LONGEST_TOKEN,
     lattice,
     viterbi,
+)
+from course_utils.tokenization.unigram.unigram_tokenizer import (
+    SPACE,
+    SPECIAL_TOKENS,
+    Unigram,
+    mark_spaces,
 )
 
 SEEDS_PER_TOKEN = 10
