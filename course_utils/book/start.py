@@ -7,6 +7,7 @@ from pathlib import Path
 
 from course_utils.support.atomic import write_atomically
 from course_utils.support.checks import InputError
+from course_utils.support.folders import as_path
 
 PAGES = ("chapters/*.ipynb", "chapters/*.md", "exercises/*.ipynb")
 
@@ -18,7 +19,7 @@ def write_notebooks(
 
     Returns the new files, and those kept that differ.
     """
-    folder, source = Path(folder).expanduser(), _source()
+    folder, source = as_path(folder), _source()
     written, kept = [], []
     for page in sorted(path for pattern in pages for path in source.glob(pattern)):
         target = folder / page.relative_to(source)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from course_utils.commands import Commands
+from course_utils.support.folders import as_path
 
 
 def add(commands: Commands) -> None:
@@ -83,7 +84,7 @@ def _pretrain(options: argparse.Namespace) -> int:
     )
     run_job(
         options.texts,
-        options.out.expanduser(),
+        as_path(options.out),
         config,
         recipe,
         precision=options.precision,

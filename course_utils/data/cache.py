@@ -23,6 +23,7 @@ from course_utils.data.origins import (
     file_sha256,
 )
 from course_utils.data.sources import Source, find_source
+from course_utils.support.folders import as_path
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
@@ -30,7 +31,7 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 def cache_dir() -> Path:
     """Where data is kept: `COURSE_CACHE` if that is set, else the user's cache."""
     if chosen := os.environ.get("COURSE_CACHE"):
-        return Path(chosen).expanduser().absolute()
+        return as_path(chosen).absolute()
     return user_cache_path("text-to-vectors", appauthor=False)
 
 
@@ -78,7 +79,7 @@ def own_folder(source: Source) -> Path | None:
     sys.audit("course_utils.source", source.variable)  # tells the book's build of it
     if not (chosen := os.environ.get(source.variable)):
         return None
-    folder = Path(chosen).expanduser()
+    folder = as_path(chosen)
     if not folder.is_dir():
         raise DataError(f"{source.variable} names {folder}, which is not a folder.")
     return folder

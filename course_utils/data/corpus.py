@@ -18,7 +18,7 @@ from course_utils.data.text import (
     read_text,
 )
 from course_utils.support.checks import check_counts
-from course_utils.support.folders import not_entered, walk
+from course_utils.support.folders import as_path, not_entered, walk
 from course_utils.support.progress import Progress, no_progress
 
 Selection = str | os.PathLike[str]
@@ -45,7 +45,7 @@ def load_corpus(
         if isinstance(source, str) and source in READERS:
             documents += _load_source(source, READERS[source])
         else:
-            documents += _text_files(Path(source).expanduser())
+            documents += _text_files(as_path(source))
     progress(len(chosen), len(chosen))
     return documents
 

@@ -14,9 +14,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from course_utils.support.checks import InputError
+from course_utils.support.folders import as_path
 from course_utils.support.limits import MOST_NESTING, MOST_TEXT_BYTES
 
 BLOCK = 1 << 16
@@ -39,14 +40,14 @@ class EncodingNotice(UserWarning):
 
 def read_text(path: str | os.PathLike[str]) -> str:
     """The whole text of a file, in UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    check_size([Path(path).expanduser()], path)
+    check_size([as_path(path)], path)
     return hold(stream_text(path), path)
 
 
 def stream_text(path: str | os.PathLike[str]) -> Iterator[str]:
     """As `read_text`, in small blocks, so that the file may be of any size."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with as_path(path).open("rb") as file:
             yield from decode_blocks(file, os.fspath(path))
     except OSError as error:
         raise TextFileError(f"Cannot read {path}: {error.strerror}.") from None
@@ -57,9 +58,9 @@ def encoding_of(sample: bytes, name: str, line: int = 1) -> str:
     found = from_bytes(
         sample, cp_isolation=offered, threshold=1, preemptive_behaviour=False
     )
-    if not (fitting := [match.encoding for match in found]):
+    if not found:
         raise _not_text(name, sample, "utf_8", line)
-    encoding = min(fitting, key=offered.index)
+    encoding = min(found, key=_preference).encoding
     if encoding == "cp1252":
         warnings.warn(
             f"{name} is not UTF-8, so it was read as Windows-1252. "
@@ -68,6 +69,12 @@ def encoding_of(sample: bytes, name: str, line: int = 1) -> str:
             stacklevel=2,
         )
     return encoding
+
+
+def _preference(match: CharsetMatch) -> tuple[float, ...]:
+    if match.encoding in ENCODINGS:
+        return 0, ENCODINGS.index(match.encoding)
+    return 1, match.chaos, -match.coherence, WITH_NO_MARK.index(match.encoding)
 
 
 def decode_blocks(

@@ -25,8 +25,8 @@ Result = TypeVar("Result")
 MOST_BYTES = 1 << 30  # beyond this, the results used longest ago are dropped
 
 _IN_PLACE: set[object] = set()
-# A model -> the key that the call which last trained it would have now, and its result.
-_LAST_CALL: WeakKeyDictionary[Any, tuple[str, Any]] = WeakKeyDictionary()
+# A model -> a hash of it as `cached` last left it, and the calls that brought it there.
+_TRAINED: WeakKeyDictionary[Any, tuple[str, dict[str, Any]]] = WeakKeyDictionary()
 
 
 def in_place(train: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -52,15 +52,22 @@ def cached(
             "code would go unnoticed. Call your own function directly."
         )
     settings = {name: kwargs[name] for name in sorted(kwargs) if name != "progress"}
-    code = code_hash(train.__module__, __name__)
-    call = [code, train.__module__, train.__name__, args, settings]
     given: list[Any] = [*args, *settings.values()]
     model = next(filter(_is_model, given), None) if train in _IN_PLACE else None
-    key = _key(call)
-    if model is not None and (last := _LAST_CALL.get(model)) and last[0] == key:
-        return cast(Result, copy.deepcopy(last[1]))
+    others = [
+        (x, getattr(x, "training", None)) for x in given if x is not model or x is None
+    ]
+    code = code_hash(train.__module__, __name__)
+    call = _key([code, train.__module__, train.__name__, list(settings), others])
+    start_key = _key(model)
+    last_key, results = _TRAINED.get(model, ("", {})) if model is not None else ("", {})
+    results = results if last_key == start_key else {}
+    if call in results:
+        return cast(Result, copy.deepcopy(results[call]))
 
-    path = cache_dir() / "trained" / f"{train.__name__}-{key[:24]}.npz"
+    path = (
+        cache_dir() / "trained" / f"{train.__name__}-{_key([call, start_key])[:24]}.npz"
+    )
     if not os.environ.get("COURSE_RETRAIN") and (stored := read_forms(path)):
         result, state = stored
         if model is not None:
@@ -77,7 +84,7 @@ def cached(
             raise
         _store(path, result, _state(model))
     if model is not None:
-        _LAST_CALL[model] = _key(call), copy.deepcopy(result)
+        _TRAINED[model] = _key(model), results | {call: copy.deepcopy(result)}
     return cast(Result, result)
 
 
@@ -86,16 +93,18 @@ def _is_model(value: object) -> bool:
 
 
 def _state(model: Any) -> dict[str, Any]:
-    """A model's state dict, and which of its weights can be trained."""
+    """A model's state dict, whether dropout is on, and which weights can learn."""
     if model is None:
         return {}
-    return {**model.state_dict(), "": [w.requires_grad for w in model.parameters()]}
+    flags = [model.training, *(w.requires_grad for w in model.parameters())]
+    return {**model.state_dict(), "": flags}
 
 
 def _restore(model: Any, state: dict[str, Any]) -> None:
-    for weights, trainable in zip(model.parameters(), state.pop(""), strict=True):
+    training, *flags = state.pop("")
+    for weights, trainable in zip(model.parameters(), flags, strict=True):
         weights.requires_grad_(trainable)
-    model.cpu().eval().load_state_dict(state)  # as every trainer leaves it
+    model.cpu().train(training).load_state_dict(state)
     model.zero_grad()
 
 
@@ -128,8 +137,8 @@ def _describe(value: Any) -> Any:
     if hasattr(value, "indptr"):  # a sparse table
         return [kind, value.shape, value.indptr, value.indices, value.data]
     raise TypeError(
-        f"A result that depends on a {kind} cannot be cached. Pass lists, arrays and "
-        "the package's own classes, or call the function directly."
+        f"A result that depends on a {kind} cannot be cached. Pass numbers, lists, "
+        "arrays and the package's own classes, or call the function directly."
     )
 
 

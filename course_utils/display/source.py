@@ -12,13 +12,14 @@ from pygments.lexers import PythonLexer
 
 from course_utils.display.output import escape, show
 
+# Old names, and how `cached` keeps a result, are no part of any chapter's idea.
+PLUMBING = re.compile(r"^@formerly\(.*\n|\n    def _saved_form.*\n(?: {8}.*\n)+", re.M)
+
 
 def show_source(*definitions: Callable[..., Any]) -> None:
     """List functions or classes, under the name of the module that holds them."""
     code = "\n\n".join(textwrap.dedent(inspect.getsource(d)) for d in definitions)
-    code = re.sub(
-        r"(?m)^@formerly\(.*\n", "", code
-    )  # old names are no part of the idea
+    code = PLUMBING.sub("", code)
     modules = ", ".join(dict.fromkeys(d.__module__ for d in definitions))
     coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
     body = (

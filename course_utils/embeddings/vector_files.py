@@ -12,7 +12,6 @@ import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
@@ -23,6 +22,7 @@ from numpy.typing import NDArray
 from course_utils.data.text import TextFileError, decode_blocks
 from course_utils.support.atomic import open_atomically
 from course_utils.support.checks import InputError, check_counts
+from course_utils.support.folders import as_path
 from course_utils.support.limits import MOST_UNBROKEN
 
 Table = NDArray[np.float32]
@@ -33,10 +33,9 @@ Entry = tuple[str, str, Table | str]
 # Not str.split: a no-break space can be a word, or a part of one.
 _GAP = re.compile(r"[ \t]+")
 _HEADER = r"[ \t]*([0-9]+)[ \t]+([0-9]+)\s*"
-# The original program cuts a long word short, even inside a character. Such an end
-# must not make the whole file pass for Windows-1252, as the end of "café" should.
-_CUT_CHARACTER = re.compile(
-    rb"(?:[\xe0-\xf4][\x80-\xbf]{1,2}|[\xc2-\xc5]|(?<![A-Za-z])[\xc6-\xf4])(?=\s[-+.\d])"
+# The original program cuts a long word short, even inside a character.
+_CUT_END = re.compile(
+    rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})(?=\s[-+.\d])"
 )
 _OTHER_FORMATS = {
     rb"\x1f\x8b": "It is compressed with gzip. Unpack it first.",
@@ -80,7 +79,7 @@ def read_vectors(
         raise InputError(f"bad_rows must be 'refuse' or 'skip', not {bad_rows!r}.")
     skipped: list[str] = []
     try:
-        file = Path(path).expanduser()
+        file = as_path(path)
         entries = _binary_entries(file) if _is_binary(file) else _text_entries(file)
         sound = _sound(entries, skipped if bad_rows == "skip" else None)
         words, numbers, repeats = _collect(islice(sound, limit))
@@ -240,10 +239,22 @@ def _is_number(field: str) -> bool:
     return False
 
 
+def _without_cut_ends(sample: bytes) -> bytes:
+    """So that a cut word does not make the whole file pass for Windows-1252.
+
+    But "café" in Windows-1252 looks cut too. With no other sign, it is left in.
+    """
+    tidied = _CUT_END.sub(b"", sample)
+    may_be_letters = tidied.isascii() and not re.search(rb"[\x80-\xc3]", sample)
+    return sample if may_be_letters else tidied
+
+
 def _lines(path: Path) -> Iterator[str]:
-    rest, tidy = "", partial(_CUT_CHARACTER.sub, b"")
+    rest = ""
     with path.open("rb") as file:
-        for block in decode_blocks(file, str(path), "surrogateescape", tidy):
+        for block in decode_blocks(
+            file, str(path), "surrogateescape", _without_cut_ends
+        ):
             *whole, rest = (rest + block).split("\n")
             yield from (line.strip(" \t") for line in whole)
             if len(rest) > MOST_UNBROKEN:

@@ -74,7 +74,8 @@ def learn_plain(
         if cbow:  # each neighbour had an equal share in the mean
             n = len(neighbours)
             grad_v = grad_v.expand(n, -1) / n  # (n, d)
-        # Not `W_in[neighbours] -= ...`, which would count a repeated word once.
+        # Add -rate times its gradient to each listed row. With a plain `-=`,
+        # a word that is listed twice would move only once.
         W_in.index_add_(0, torch.tensor(neighbours), grad_v, alpha=-rate)
         W_out.index_add_(0, torch.tensor(candidates), grad_u, alpha=-rate)
     return loss, guesses

@@ -8,6 +8,7 @@ from course_utils.data import SOURCES, fetch, read_text
 from course_utils.data.text import read_json
 from course_utils.retrieval.pooling import Pooling
 from course_utils.support.checks import InputError
+from course_utils.support.folders import as_path
 from course_utils.tokenization import WordPiece, load_tokenizer
 from course_utils.tokenization.loading import IN_A_FOLDER
 from course_utils.transformer.checkpoints.finding import (
@@ -74,7 +75,7 @@ def _pooling(name: Name) -> Pooling:
 
 def _tokenizer(name: Name, config: dict[str, Any]) -> WordPiece:
     model = in_the_cache(name)
-    if model or Path(name).expanduser().joinpath(IN_A_FOLDER).is_file():
+    if model or as_path(name).joinpath(IN_A_FOLDER).is_file():
         found = load_tokenizer(model.repository if model else Path(name))
         if isinstance(found, WordPiece):
             return found

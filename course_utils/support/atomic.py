@@ -9,6 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from course_utils.support.folders import as_path
+
 
 def write_atomically(path: str | os.PathLike[str], text: str) -> None:
     """Write `text` as UTF-8 beside `path`, then rename it into place."""
@@ -19,7 +21,7 @@ def write_atomically(path: str | os.PathLike[str], text: str) -> None:
 @contextmanager
 def open_atomically(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file for bytes, which takes the name `path` only if the block ends well."""
-    target = Path(path).expanduser().resolve()
+    target = as_path(path).resolve()
     draft = target.parent / f".{uuid.uuid4().hex}.partial"
     try:
         with draft.open("xb") as file:

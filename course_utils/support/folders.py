@@ -5,6 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 
+def as_path(name: str | os.PathLike[str]) -> Path:
+    """With ~ for the home folder. `Path.expanduser` fails on a name like ~notes.txt."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def is_litter(name: str) -> bool:
     """Whether a file or a folder is hidden, or was left there by a program.
 

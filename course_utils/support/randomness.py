@@ -22,10 +22,10 @@ Seed = int | Random | np.random.Generator | TorchGenerator
 
 def as_number(seed: Seed) -> int:
     """The number itself, or one drawn from a generator."""
-    if isinstance(seed, Random):
-        return seed.getrandbits(31)
-    if isinstance(seed, np.random.Generator):
-        return int(seed.integers(2**31))
+    if seed is None:  # as in Python and NumPy: another result each time
+        seed = Random()
+    if hasattr(seed, "random"):  # Python's or NumPy's
+        return int(seed.random() * 2**31)
     if hasattr(seed, "initial_seed"):
         import torch
 

@@ -1,6 +1,5 @@
 """Getting a tokenizer by name: ours, or the production one to compare it with."""
 
-import binascii
 import hashlib
 import os
 import shutil
@@ -15,6 +14,7 @@ from course_utils.data.models import MODELS, find_model
 from course_utils.data.sources import TIKTOKEN_SITE
 from course_utils.data.text import TextFileError, read_json
 from course_utils.support.checks import InputError
+from course_utils.support.folders import as_path
 from course_utils.tokenization.bpe.byte_level import ByteBPE
 from course_utils.tokenization.bpe.openai_tables import SPECIAL_TOKENS, read_ranks
 from course_utils.tokenization.pieces import PATTERNS
@@ -51,7 +51,7 @@ def load_tokenizer(name: str | os.PathLike[str]) -> ByteBPE | WordPiece | Unigra
     `name` is one of tiktoken's encodings, a model that the course knows, a file, or the
     folder of a model that `save_bert` wrote.
     """
-    path = Path(name).expanduser()
+    path = as_path(name)
     saved = path / IN_A_FOLDER if (path / IN_A_FOLDER).is_file() else path
     source = ENCODINGS.get(name) if isinstance(name, str) else None
     # A saved tokenizer may go by the short name of a model that has none of its own.
@@ -72,8 +72,8 @@ def load_tokenizer(name: str | os.PathLike[str]) -> ByteBPE | WordPiece | Unigra
         return KINDS[kind](**entries)
     except TextFileError:
         raise
-    except (InputError, binascii.Error, UnicodeError) as error:
-        raise InputError(f"Cannot load a tokenizer from {saved}. {error}") from None
+    except ValueError as error:  # ours, or one from decoding base64
+        raise InputError(f"Cannot load a tokenizer from {saved}. {error}") from error
 
 
 def _published(name: str) -> AnyTokenizer:

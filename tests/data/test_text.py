@@ -109,6 +109,21 @@ def test_short_or_odd_utf8_is_never_garbled_in_silence(saved, content):
         assert read_text(saved(content.encode())) == content or notices
 
 
+@pytest.mark.parametrize(
+    "encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+)
+@pytest.mark.parametrize("times", [1, 200, 9_000])
+def test_english_with_no_mark_is_read_in_either_byte_order(saved, encoding, times):
+    content = "Hello world, this is my file.\n" * times
+    assert read_text(saved(content.encode(encoding))) == content
+
+
+def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_atomically("~notes.txt", "mine")
+    assert read_text("~notes.txt") == "mine"
+
+
 def test_text_about_a_format_is_not_taken_for_that_format(saved):
     content = "%PDF-1.7 is the header, and “PK” is a zip’s."
     assert read_text(saved(content.encode())) == content

@@ -153,6 +153,22 @@ def test_running_a_cell_again_does_not_train_the_model_further(monkeypatch, retr
     assert contrast(model, seed=1)[0] < expected[0]  # another call does go on
 
 
+def test_a_cell_of_two_stages_does_not_compound_either():
+    model = tiny()
+    runs = [[contrast(model, seed=seed) for seed in (0, 1)] for _ in range(2)]
+    assert runs[0] == runs[1]
+    model.load_state_dict(tiny().state_dict())  # so it has to be trained after all
+    assert contrast(model, seed=1) == train_contrastive(
+        tiny(), PAIRS, batch_size=4, seed=1
+    )
+
+
+def test_a_result_with_dropout_on_is_not_given_for_one_without():
+    model = transformer.Transformer(transformer.Config(vocab_size=9, dropout=0.5))
+    cached(embed, model.train(), [[1, 2]])
+    assert np.array_equal(cached(embed, model.eval(), [[1, 2]]), embed(model, [[1, 2]]))
+
+
 def test_an_interrupted_run_leaves_the_model_as_it_was():
     def stop(done, total):
         if done == 3:
@@ -160,6 +176,7 @@ def test_an_interrupted_run_leaves_the_model_as_it_was():
 
     with pytest.raises(KeyboardInterrupt):
         contrast(model := tiny(), progress=stop)
+    assert model.training
     assert contrast(model) == train_contrastive(tiny(), PAIRS, batch_size=4)
 
 

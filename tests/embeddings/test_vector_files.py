@@ -143,6 +143,16 @@ def test_a_word_cut_inside_a_character_costs_only_its_row(
         assert list(load_vectors(path, limit=2)) == ["a", "b"]
 
 
+@pytest.mark.parametrize("bad", [b"don\xe2", b"Vi\xe1", b"t\xc6"])
+@pytest.mark.parametrize("before", [1, 3_000])
+def test_a_cut_word_does_not_garble_the_good_ones(bad, before, tmp_path):
+    good = [f"é{n}" for n in range(before)]
+    rows = [word + b" 1 2\n" for word in [*map(str.encode, good), bad]]
+    (tmp_path / "v").write_bytes(b"".join(rows))
+    with pytest.warns(UserWarning, match="skipped: 1"):
+        assert list(load_vectors(tmp_path / "v", bad_rows="skip")) == good
+
+
 def test_every_kind_of_bad_row_can_be_skipped_but_not_a_broken_file(tmp_path):
     (path := tmp_path / "v").write_bytes(b"5 2\na 1 2\nb 1\nc x 2\nd nan 2\ne 3 4\n")
     with pytest.warns(UserWarning, match="Line 3 has 1 values.*skipped: 3"):
@@ -154,7 +164,7 @@ def test_every_kind_of_bad_row_can_be_skipped_but_not_a_broken_file(tmp_path):
         load_vectors(path, bad_rows="ignore")
 
 
-@pytest.mark.parametrize("word", ["café", "groß", "naïve"])
+@pytest.mark.parametrize("word", ["café", "groß", "naïve", "à", "PÅ"])
 def test_windows_1252_is_not_taken_for_a_cut_word(word, tmp_path):
     (tmp_path / "v").write_bytes(five_rows(word.encode("cp1252"), binary=False))
     with pytest.warns(UserWarning, match="Windows-1252"):

@@ -22,7 +22,7 @@ from pathlib import Path
 
 import torch
 
-from course_utils import embeddings, retrieval, tokenization, transformer
+from course_utils import embeddings, tokenization, transformer
 from course_utils.cli import main
 
 PACKAGES = (
@@ -128,10 +128,12 @@ def store(repository, folder):
     pretrain(folder / "notes", folder / "bert", stop_at=2)
 
     shutil.copytree(folder / "notes", folder / "few", ignore=lambda _, n: sorted(n)[5:])
-    index = retrieval.index_file.read_index
     course("index", folder / "few", "--out", folder / "notes.index")
-    vars(stored := index(folder / "notes.index"))["folder"] = "few"
-    retrieval.index_file.write_index(folder / "notes.index", stored)
+    with zipfile.ZipFile(folder / "notes.index") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(folder / "notes.index", "w") as archive:
+        for name, data in members.items():  # without the path of this scratch folder
+            archive.writestr(name, data.replace(f"{folder}/".encode(), b""))
 
     for master in repository.glob("exercises/solutions/*.ipynb"):
         text = master.read_text("utf-8").replace(r"_id = \"\"", r"_id = \"s1\"")

@@ -48,8 +48,9 @@ def test_format_version_1_opens(tmp_path, encoding):
         (json.dumps(version_1() | {"ranks": {"YQ==": 0}}), "Every byte needs a token"),
         (json.dumps(version_1() | {"special_tokens": {"<s>": 5}}), "same id"),
         (json.dumps(version_1() | {"special_tokens": {"<s>": []}}), "whole number"),
+        (json.dumps(version_1() | {"ranks": {"é": 0}}), "only ASCII"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_damaged_file_is_named_with_the_cause(tmp_path, content, complaint):
     (tmp_path / "bad.json").write_text(content)

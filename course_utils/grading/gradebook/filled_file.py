@@ -24,6 +24,8 @@ FORMAT, VERSION = "text-to-vectors filled gradebook", 1
 
 def write_filled(out: Path, export: Sheet, filled: Filled, grades: Path) -> list[str]:
     """Returns what the instructor should know of the file that was there."""
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. --out must name a file.")
     if not out.parent.is_dir():
         raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
     about = {"format": FORMAT, "version": VERSION, "export": _digest(export.text)}

@@ -1,4 +1,4 @@
-"""A CSV file that can have a few cells changed, and keep the look that it had."""
+"""A CSV file that can have a few cells changed, and keep every other byte."""
 
 import codecs
 import csv
@@ -6,14 +6,18 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from course_utils.data.text import check_size, encoding_of
 from course_utils.support.checks import InputError
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 csv.field_size_limit(1 << 30)  # a Moodle worksheet may hold a whole essay in a cell
 
@@ -38,7 +42,8 @@ class Sheet:
     text: str  # with its byte order mark and its line ends
     codec: str
     delimiter: str
-    lines: list[list[str]]
+    lines: list[list[str]]  # the values
+    written: list[str]  # the text of each of those lines
     header: int  # which of the lines
 
     @cached_property
@@ -65,22 +70,27 @@ class Sheet:
 
     def filled(self, column: int, values: Mapping[int, str]) -> bytes:
         """The file, with these rows of one column replaced."""
-        lines = [list(line) for line in self.lines]
+        written = list(self.written)
         for row, value in values.items():
+            line = written[row].rstrip("\r\n")
+            cells = self._cells_as_written(line)
             # A spreadsheet drops the empty cells at the end of a row.
-            lines[row] += [""] * (column + 1 - len(lines[row]))
-            lines[row][column] = value
-        (line_end, *_) = re.findall(r"\r\n?|\n", f"{self.text}\n")
-        text = "\ufeff" if self.text.startswith("\ufeff") else ""
-        for line in lines:
-            # With its own line end, the writer quotes a cell that holds any kind.
-            csv.writer(written := io.StringIO(), delimiter=self.delimiter).writerow(
-                line
+            cells += [""] * (column + 1 - len(cells))
+            csv.writer(cell := io.StringIO(), delimiter=self.delimiter).writerow(
+                [value]
             )
-            text += written.getvalue().removesuffix("\r\n") + line_end
-        if not self.text.endswith(line_end):
-            text = text.removesuffix(line_end)
-        return text.encode(self.codec)
+            cells[column] = cell.getvalue().removesuffix("\r\n") if value else ""
+            written[row] = self.delimiter.join(cells) + written[row][len(line) :]
+        mark = "\ufeff" if self.text.startswith("\ufeff") else ""
+        return "".join([mark, *written]).encode(self.codec)
+
+    def _cells_as_written(self, line: str) -> list[str]:
+        """With their own quotes and spaces, which `csv.writer` would not give back."""
+        pieces = iter(line.split(self.delimiter))
+        return [
+            self.delimiter.join(islice(pieces, 1 + value.count(self.delimiter)))
+            for value in next(_reader([line], self.delimiter))
+        ]
 
 
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
@@ -91,32 +101,38 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
     if codec in ("utf_16", "utf_32"):  # to be written back in the same byte order
         codec += "_le" if data.startswith(codecs.BOM_UTF16_LE) else "_be"
     text = data.decode(codec)
+    file = io.StringIO(text.removeprefix("\ufeff"), newline="").readlines()
     for delimiter in ",;\t|":
-        for number, line in enumerate(islice(_reader(text, delimiter), 20)):
+        for number, line in enumerate(islice(_reader(file, delimiter), 20)):
             if is_header({plain(_value(field)) for field in line}):
                 return Sheet(
-                    text, codec, delimiter, _lines(text, delimiter, path), number
+                    text, codec, delimiter, *_lines(file, delimiter, path), number
                 )
     raise InputError(f"{path} is not a CSV file with the columns {wanted}.")
 
 
-def _reader(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    file = io.StringIO(text.removeprefix("\ufeff"), newline="")
-    spaced = bool(re.search(rf'[{delimiter}] "\w', text))  # as people type it
-    return csv.reader(file, delimiter=delimiter, skipinitialspace=spaced, strict=strict)
+def _reader(lines: list[str], delimiter: str, strict: bool = False) -> "Reader":
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _lines(text: str, delimiter: str, path: Path) -> list[list[str]]:
-    """Strictly, or a quote that is never closed would swallow the rows after it."""
-    lines: list[list[str]] = []
-    try:
-        lines.extend(_reader(text, delimiter, strict=True))
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, row {len(lines) + 1} has a stray or unclosed quote ({error}). "
-            "Mend it, or save the file again from a spreadsheet."
-        ) from None
-    return lines
+def _lines(
+    file: list[str], delimiter: str, path: Path
+) -> tuple[list[list[str]], list[str]]:
+    reader, start = _reader(file, delimiter), 0
+    lines, written = [], []
+    for line in reader:
+        own, start = file[start : reader.line_num], reader.line_num
+        lines.append(line)
+        written.append("".join(own))
+        try:  # a quote that is left open swallows the rows after it
+            if re.search(r"[\r\n]", "".join(line)):
+                next(_reader(own, delimiter, strict=True))
+        except csv.Error:
+            raise InputError(
+                f"{path}, row {len(lines)} has a stray or unclosed quote. Mend it, or "
+                "save the file again from a spreadsheet."
+            ) from None
+    return lines, written
 
 
 def _value(field: str) -> str:

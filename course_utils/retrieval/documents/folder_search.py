@@ -18,6 +18,7 @@ from course_utils.retrieval.documents.passages import SUFFIXES, read_folder
 from course_utils.retrieval.encoder import DEFAULT_MODEL, SentenceEncoder
 from course_utils.retrieval.exact import FlatIndex
 from course_utils.support.checks import InputError, check_counts
+from course_utils.support.folders import as_path
 from course_utils.support.progress import Progress, no_progress
 from course_utils.transformer.checkpoints.finding import CONFIG, Name
 
@@ -57,7 +58,7 @@ def index_folder(
 
     `model` defaults to the index's own, or to MiniLM for a new one.
     """
-    folder, path = Path(folder).expanduser(), _index_path(out)
+    folder, path = as_path(folder), _index_path(out)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     # Even a rebuild must not replace a file that never was an index.
@@ -109,13 +110,13 @@ def search_index(
 
 
 def _index_path(name: Name) -> Path:
-    path = Path(name).expanduser()
+    path = as_path(name)
     return path / "course.index" if path.is_dir() else path
 
 
 def _lasting_name(model: str) -> str:
     """A folder's full path, so that a search may be run from anywhere."""
-    path = Path(model).expanduser()
+    path = as_path(model)
     return os.fspath(path.resolve()) if (path / CONFIG).exists() else model
 
 

@@ -38,7 +38,7 @@ def token_premium(
         raise InputError("A premium needs pairs, each with some English text.")
     ratio = translated.sum() / english.sum()
 
-    # The bootstrap: each row of `picks` is a new sample, with repeats allowed.
+    # The bootstrap: each of the 2,000 rows of `picks` is a new sample.
     n = len(pairs)
     picks = numpy_generator(seed).integers(n, size=(RESAMPLES, n))
     ratios = translated[picks].sum(axis=1) / english[picks].sum(axis=1)

@@ -49,7 +49,7 @@ def viterbi(word: str, log_p: Mapping[str, float]) -> list[str]:
         if score > best[end]:
             best[end] = score
             last[end] = token
-    _require_path(word, best)
+    _require_path(word, best)  # an error if the tokens cannot spell it
 
     tokens = []
     place = len(word)

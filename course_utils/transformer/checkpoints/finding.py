@@ -7,6 +7,7 @@ from pathlib import Path
 from course_utils.data import DataError, fetch
 from course_utils.data.models import Model, find_model
 from course_utils.support.checks import InputError
+from course_utils.support.folders import as_path
 
 Name = str | os.PathLike[str]
 
@@ -32,7 +33,7 @@ def in_the_cache(name: Name) -> Model | None:
 def find_file(name: Name, file: str) -> Path:
     if model := in_the_cache(name):
         return fetch(model.source("weights")) / file
-    path = Path(name).expanduser()
+    path = as_path(name)
     if path.is_dir():
         if (path / file).is_file():
             return path / file

@@ -8,6 +8,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from course_utils.support.atomic import open_atomically, write_atomically
+from course_utils.support.folders import as_path
 from course_utils.tokenization import WordPiece
 from course_utils.tokenization.loading import IN_A_FOLDER
 from course_utils.transformer.checkpoints import hugging_face
@@ -17,7 +18,7 @@ from course_utils.transformer.model.bert import Bert
 
 def save_bert(model: Bert, tokenizer: WordPiece, folder: Name) -> None:
     """Write a folder for `load_bert`. A standard BERT opens in `transformers` too."""
-    folder = Path(folder).expanduser()
+    folder = as_path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     tensors = {}
     for ours, tensor in model.state_dict().items():

@@ -28,11 +28,12 @@ def fill_rows(ids: Tensor, tokenizer: WordPiece, length: int) -> Tensor:
 
 @formerly(seed="rng")
 def choose_groups(groups: Sequence[int], rate: float, seed: Seed) -> Tensor:
-    """ERNIE: tokens with one number, a word or a name, are chosen together.
+    """ERNIE: choose whole words or names. `groups` numbers each token's own.
 
     >>> choose_groups([0, 0, 1, 2, 2], rate=0.5, seed=0).tolist()
     [False, False, True, True, True]
     """
+    # The distinct numbers, and for each token which of those it has.
     distinct, group_of_token = np.unique(groups, return_inverse=True)
     draws = numpy_generator(seed).random(len(distinct))  # one for each group
     group_is_chosen = draws < rate  # (groups,)
@@ -109,7 +110,7 @@ def replace_tokens(
 ) -> tuple[Tensor, Tensor]:
     """ELECTRA: a text with blanks filled by sampling, and which tokens are fake."""
     rng = torch_generator(seed)  # of random numbers; `generator` is the model
-    _, labels = mask_tokens(ids, tokenizer, rng, rate)
+    _, labels = mask_tokens(ids, tokenizer, rng, rate)  # only to choose places
     chosen = labels != IGNORE  # (batch, length)
     blanked = ids.masked_fill(chosen, tokenizer.id_of["[MASK]"])
     mask = ids != tokenizer.id_of["[PAD]"]

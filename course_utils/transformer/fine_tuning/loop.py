@@ -58,7 +58,7 @@ def fine_tune(
 ) -> list[float]:
     """Train every weight, in place. Returns the loss of each step."""
     check_counts(epochs=epochs, batch_size=batch_size)
-    seed, device = as_number(seed), best_device()
+    examples, seed, device = list(examples), as_number(seed), best_device()
     generator, lengths = python_generator(seed), _lengths(model.body, examples)
     batches = [
         b for _ in range(epochs) for b in _shuffled(lengths, batch_size, generator)
@@ -87,7 +87,7 @@ def fine_tune(
 @torch.no_grad()
 def accuracy(model: Head, examples: Sequence[Example]) -> float:
     """The share of the targets that the model chooses."""
-    right = asked = 0
+    examples, right, asked = list(examples), 0, 0
     for rows in batches_by_length(_lengths(model.body, examples), rows=32):
         logits, targets = _logits_and_targets(model, [examples[n] for n in rows])
         right += int((logits.argmax(-1) == targets).sum())

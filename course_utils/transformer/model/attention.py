@@ -31,7 +31,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None = None) -> Tenso
     tensor([[15.]])
     """
     weights = attention_weights(q, k, bias)  # (..., queries, keys)
-    return weights @ v  # (..., queries, d)
+    return weights @ v  # (..., queries, the width of a value)
 
 
 def split_heads(x: Tensor, heads: int) -> Tensor:

@@ -12,7 +12,7 @@ Pairing = Literal["half", "interleaved"]
 
 
 def frequencies(dim: int, base: float = 10_000) -> Tensor:
-    """dim / 2 speeds, in radians a position, from 1 down to nearly 1 / base.
+    """dim / 2 speeds, in radians a position, from 1 down toward 1 / base.
 
     >>> frequencies(4)
     tensor([1.0000, 0.0100])
@@ -62,7 +62,8 @@ def rope(
 
     if pairing == "half":  # put each number back where it came from
         return torch.cat(turned, dim=-1)  # (..., length, dim)
-    return torch.stack(turned, dim=-1).flatten(-2)
+    pairs = torch.stack(turned, dim=-1)  # (..., length, dim / 2, 2)
+    return pairs.flatten(-2)  # (..., length, dim)
 
 
 def half_order(dim: int) -> Tensor:

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from course_utils.data import hold_out, load_corpus
 from course_utils.support.checks import InputError, check_counts
 from course_utils.support.devices import best_device
+from course_utils.support.folders import as_path
 from course_utils.support.limits import usable_memory
 from course_utils.support.training import seeded
 from course_utils.tokenization import WordPiece, train_wordpiece
@@ -68,7 +69,7 @@ def run_job(
     """Start a run in `out`, or go on with the one there. `vocab_size` is the most."""
     check_counts(save_every=save_every)
     _check_room(config)
-    for folder in (Path(source).expanduser().resolve() for source in sources):
+    for folder in (as_path(source).resolve() for source in sources):
         if folder.is_dir() and out.resolve().is_relative_to(folder):
             raise InputError(
                 f"{out} is inside {folder}, so its vocab.txt would be read as text. "

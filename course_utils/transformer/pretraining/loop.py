@@ -77,12 +77,13 @@ class Recipe:
 def summed_losses(
     model: Callable[..., tuple[Tensor, Tensor]], batch: MaskedBatch
 ) -> tuple[Tensor, Tensor]:
-    """The cross-entropy at the chosen tokens, and that of the pairs' order."""
+    """The cross-entropy at the chosen tokens, and that of NSP."""
     chosen = batch.labels != IGNORE  # (batch, length)
     true_ids = batch.labels[chosen]  # (chosen places,)
+    true_order = batch.order  # (batch,): 0 if B follows A, and 1 if not
     token_logits, order_logits = model(batch.ids, batch.mask, batch.segments, chosen)
     token_loss = cross_entropy(token_logits.float(), true_ids, reduction="sum")
-    order_loss = cross_entropy(order_logits.float(), batch.order, reduction="sum")
+    order_loss = cross_entropy(order_logits.float(), true_order, reduction="sum")
     return token_loss, order_loss
 
 

@@ -19,7 +19,7 @@ def mask_tokens(
 ) -> tuple[Tensor, Tensor]:
     """What the model sees, and the labels: the true id if chosen, else IGNORE.
 
-    Every tensor here but the two lists of ids has the shape of `ids`.
+    `special`, `every` and `ordinary` list ids. The rest have the shape of `ids`.
     """
     generator = torch_generator(seed)
     special = torch.tensor(list(tokenizer.special_tokens.values()))  # [PAD] is one

@@ -28,7 +28,9 @@ def fit_linear(X: Tensor, y: Tensor, alpha: float = 1.0) -> Tensor:
     """
     width = X.shape[1]  # X is (rows, width)
     Y = one_hot(y).to(X.dtype)  # (rows, labels): 1 for the right label, else 0
+    # Scaled by the width, so that one alpha suits narrow and wide vectors.
     penalty = alpha * width * torch.eye(width)  # (width, width)
+    # solve(A, B) finds the W for which A @ W equals B.
     return torch.linalg.solve(X.T @ X + penalty, X.T @ Y)  # (width, labels)
 
 

@@ -16,14 +16,14 @@ e.pdf,,,,,not a notebook
 """
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Essay (11),BPE (12),Final Score
     Points Possible,,,,,10.00,16.00,(read only)
-"Test, Zoë",21,007,zt,A,7.50,{},75.00
+"Test, Zoë",21,007,zt,A,7.50,{},"75.00"
 "Two, Test",22,002,tt,A,,{},
 "Absent, Test",23,003,ta,A,1.25,4.00,
 "Excused, Test",24,004,te,A,,EX,
 """
 MOODLE = """\
-First name,Last name,ID number,Email address,\
-Assignment: BPE (Real),Course total (Real)
+"First name","Last name","ID number","Email address",\
+"Assignment: BPE (Real)","Course total (Real)"
 Zoë,Test,007,z@example.org,{},-
 Test,Two,002,t@example.org,{},-
 """
@@ -31,7 +31,7 @@ Test,Two,002,t@example.org,{},-
 
 def european(text):
     text = text.replace(", ", "\0").replace(",", ";").replace(".", ",")
-    return text.replace("\0", ", ").replace('"', "")
+    return text.replace("\0", ", ")
 
 
 SAVED_AS = {
@@ -88,14 +88,34 @@ def test_every_other_value_survives_whatever_it_holds(fill, delimiter, quoting):
     assert list(csv.reader(filled, delimiter=delimiter)) == rows
 
 
-def test_a_space_before_a_quoted_name_does_not_split_it(fill):
-    filled = fill(b'ID, Student, BPE (12)\n22, "Two, Test",\n')
-    assert filled == b'ID,Student,BPE (12)\n22,"Two, Test",16\n'
+@pytest.mark.parametrize(
+    "note",
+    [
+        '"a, b"',
+        '  "a, b"',
+        ' "(a), b"',
+        '"hi" ',
+        '"Good" work',
+        '="007"',
+        "  x",
+        '5" nail',
+    ],
+)
+def test_a_cell_as_people_type_it_is_kept_and_moves_no_score(fill, note):
+    export = '"Course" export\nStudent,ID,Note,BPE (12),More\n'
+    export += f"Test Two,22,{note},{{}},{note}\n"
+    assert fill(export.format("-").encode()) == export.format(16).encode()
+
+
+def test_a_folder_is_no_place_for_the_filled_file(fill, capsys):
+    fill(MOODLE.format("-", "-").encode(), "--out", ".", status=1)
+    assert "is a folder" in capsys.readouterr().err
 
 
 def test_a_quote_that_is_never_closed_loses_no_student_in_silence(fill, capsys):
     fill(b'Student,ID,BPE (12)\n"Absent,23,\nTest Two,22,\n', status=1)
     assert "row 2 has a stray or unclosed quote" in capsys.readouterr().err
+    fill(b'Student,ID,Note,BPE (12)\nTest Two,22,"open,\n', status=1)
 
 
 def test_everyone_left_out_is_listed(fill, capsys):
