@@ -4,7 +4,12 @@ from collections.abc import Callable
 
 
 def count_multiplications(work: Callable[[], object]) -> int:
-    """How many multiplications torch does in matrix products while `work()` runs."""
+    """How many multiplications torch does in matrix products while `work()` runs.
+
+    >>> import torch
+    >>> count_multiplications(lambda: torch.ones(2, 3) @ torch.ones(3, 5))
+    30
+    """
     from torch.utils.flop_counter import FlopCounterMode  # slow to import
 
     with FlopCounterMode(display=False) as counter:

@@ -79,7 +79,11 @@ class WordVectors:
     def nearest(
         self, query: str | Vector, k: int = 5, *, leave_out: Collection[str] = ()
     ) -> dict[str, float]:
-        """The k words closest to a vector, or to another word, with their cosines."""
+        """The k words closest to a vector, or to another word, with their cosines.
+
+        >>> WordVectors(["sea", "tax", "tide"], [[1, 0], [0, 1], [2, 0]]).nearest("sea")
+        {'tide': 1.0, 'tax': 0.0}
+        """
         if k < 0:
             raise InputError(f"k must be 0 or more, not {k}.")
         skip = {leave_out} if isinstance(leave_out, str) else set(leave_out)

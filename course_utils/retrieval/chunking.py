@@ -23,7 +23,12 @@ LONGEST = 40  # characters for each token allowed; a huge word is one [UNK] to B
 
 
 def chunk(text: str, tokenizer: Tokenizer, most: int = 128) -> list[Span]:
-    """Spans of at most `most` tokens that cover the text, cut at natural places."""
+    """Spans of at most `most` tokens that cover the text, cut at natural places.
+
+    >>> from course_utils.tokenization import WordPiece
+    >>> chunk("a a. a a.", WordPiece(["[UNK]", "a", "."], lowercase=True), most=4)
+    [(0, 4), (5, 9)]
+    """
     check_counts(most=most)
 
     def pack(start: int, stop: int, level: int) -> Iterator[Span]:

@@ -29,7 +29,11 @@ class FlatIndex:
         self.nbytes = self.vectors.nbytes
 
     def search(self, queries: ArrayLike, k: int = 10) -> Hits:
-        """The k vectors with the highest dot product, for each query."""
+        """The k vectors with the highest dot product, for each query.
+
+        >>> FlatIndex([[1, 0], [0, 1]]).search([[0.6, 0.8]], k=2).ids.tolist()
+        [[1, 0]]
+        """
         table = as_table(queries, self.vectors.shape[1])
         return join(
             best_of((part @ block.T for block in self.vectors.split(BLOCK)), k)

@@ -60,7 +60,11 @@ def dcg(grades: Iterable[int]) -> float:
 
 
 def interval(scores: ArrayLike, seed: Seed = 0) -> tuple[float, float, float]:
-    """The mean of the queries' scores, and the ends of its 95% bootstrap interval."""
+    """The mean of the queries' scores, and the ends of its 95% bootstrap interval.
+
+    >>> interval([0, 1, 1, 0])
+    (0.5, 0.0, 1.0)
+    """
     values = np.ravel(scores)
     if not len(values):
         raise InputError("There are no scores to take the mean of.")

@@ -36,7 +36,11 @@ def merge_by_rank(piece: bytes, ranks: Mapping[bytes, int]) -> list[bytes]:
 def merge_with_dropout(
     piece: bytes, ranks: Mapping[bytes, int], dropout: float, seed: Seed
 ) -> list[bytes]:
-    """BPE-dropout: at every step, each possible merge may be overlooked."""
+    """BPE-dropout: at every step, each possible merge may be overlooked.
+
+    >>> merge_with_dropout(b"at", {b"at": 0}, dropout=1, seed=0)
+    [b'a', b't']
+    """
     check_chances(dropout=dropout)
     generator = python_generator(seed)
     parts = [bytes([value]) for value in piece]

@@ -90,7 +90,11 @@ def expected_counts(word: str, log_p: Mapping[str, float]) -> dict[str, float]:
 def sample_segmentation(
     word: str, log_p: Mapping[str, float], seed: Seed, alpha: float = 1.0
 ) -> list[str]:
-    """A segmentation drawn in proportion to its probability to the power `alpha`."""
+    """A segmentation drawn in proportion to its probability to the power `alpha`.
+
+    >>> sample_segmentation("ab", {"a": -50, "b": -50, "ab": -1}, seed=0)
+    ['ab']
+    """
     generator, edges = python_generator(seed), lattice(word, log_p)
     scaled = {token: alpha * log_p[token] for _, _, token in edges}
     total = forward(word, scaled)

@@ -86,7 +86,11 @@ class WordPiece:
         return chain.from_iterable(map(self.encode, whole_words(blocks)))
 
     def align(self, text: str) -> Alignment:
-        """`encode`, with each token traced back to its place in `text`."""
+        """`encode`, with each token traced back to its place in `text`.
+
+        >>> WordPiece(["[UNK]", "a", "##a"], lowercase=True).align("Aa a")
+        Alignment(ids=[1, 2, 1], offsets=[(0, 1), (1, 2), (3, 4)], word_ids=[0, 0, 1])
+        """
         # The place in `text` of each character of the normalised text.
         origin = [
             place

@@ -47,7 +47,7 @@ def load_bert(name: Name) -> Bert:
 
 
 def load_head(name: Name) -> Classifier | Tagger | SpanFinder:
-    """As `load_model`, for a model that was fine-tuned with one of these heads."""
+    """As `load_model`, for a model fine-tuned as a Classifier, Tagger or SpanFinder."""
     return _load(name, _with_head)
 
 

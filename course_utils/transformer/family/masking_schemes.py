@@ -19,7 +19,12 @@ from course_utils.transformer.pretraining.masking import IGNORE, mask_tokens
 
 
 def fill_rows(ids: Tensor, tokenizer: WordPiece, length: int) -> Tensor:
-    """RoBERTa's examples: one run of text to a row, with no pair and no padding."""
+    """RoBERTa's examples: one run of text to a row, with no pair and no padding.
+
+    >>> tokenizer = WordPiece(["[UNK]", "[CLS]", "[SEP]", "a", "##a"], lowercase=True)
+    >>> fill_rows(torch.tensor([3, 4, 4, 3]), tokenizer, length=4).tolist()
+    [[1, 3, 4, 2], [1, 4, 3, 2]]
+    """
     if not 2 < length <= len(ids) + 2:
         raise InputError(f"{len(ids)} tokens cannot fill a row of {length}.")
     runs = ids.unfold(0, length - 2, length - 2).tolist()
@@ -94,7 +99,12 @@ def boundary_inputs(h: Tensor, chosen: Tensor, places: Tensor) -> Tensor:
 def translation_input(
     tokenizer: WordPiece, text: str, translation: str
 ) -> tuple[list[int], list[int], list[int]]:
-    """XLM: the ids of both, the language of each, and positions that start again."""
+    """XLM: the ids of both, the language of each, and positions that start again.
+
+    >>> tokenizer = WordPiece(["[UNK]", "[CLS]", "[SEP]", "a", "##a"], lowercase=True)
+    >>> translation_input(tokenizer, "a", "aa")
+    ([1, 3, 2, 3, 4, 2], [0, 0, 0, 1, 1, 1], [0, 1, 2, 0, 1, 2])
+    """
     ids, languages = frame(tokenizer, *map(tokenizer.encode, (text, translation)))
     return ids, languages, [*range(languages.count(0)), *range(languages.count(1))]
 

@@ -15,7 +15,12 @@ from course_utils.transformer.pretraining.masking import IGNORE
 def align_labels(
     tokenizer: WordPiece, words: Sequence[str], labels: Sequence[int]
 ) -> Example:
-    """A word's label goes on its first token. Every other token gets IGNORE."""
+    """A word's label goes on its first token. Every other token gets IGNORE.
+
+    >>> tokenizer = WordPiece(["[UNK]", "[CLS]", "[SEP]", "a", "##a"], lowercase=True)
+    >>> align_labels(tokenizer, ["aa", "a"], [5, 6]).target
+    [-100, 5, -100, 6, -100]
+    """
     if isinstance(words, str) or len(words) != len(labels):
         raise InputError("Give a list of words, and a label for each.")
     ids, target = [], []

@@ -17,16 +17,13 @@ IGNORE = -100  # a label that cross_entropy passes over
 def mask_tokens(
     ids: Tensor, tokenizer: WordPiece, seed: Seed, rate: float = 0.15
 ) -> tuple[Tensor, Tensor]:
-    """What the model sees, and the labels: the true id if chosen, else IGNORE.
-
-    `special`, `every` and `ordinary` list ids. The rest have the shape of `ids`.
-    """
+    """What the model sees, and the labels: the true id if chosen, else IGNORE."""
     generator = torch_generator(seed)
     special = torch.tensor(list(tokenizer.special_tokens.values()))  # [PAD] is one
     every = torch.arange(tokenizer.vocab_size)
     ordinary = every[~torch.isin(every, special)]
 
-    # Choose the tokens to be guessed.
+    # Choose the tokens to be guessed. From here on, all has the shape of `ids`.
     chosen = torch.rand(ids.shape, generator=generator) < rate
     chosen = chosen & ~torch.isin(ids, special)
     labels = torch.where(chosen, ids, IGNORE)

@@ -68,7 +68,12 @@ def probe_mix(
 
 
 def control_labels(words: Labels, labels: Labels, seed: Seed = 0) -> list[Hashable]:
-    """Nonsense in the same proportions: each word always gets one label, at random."""
+    """Nonsense in the same proportions: each word always gets one label, at random.
+
+    >>> labels = control_labels(["cat", "ran", "cat"], ["noun", "verb", "noun"])
+    >>> labels[0] == labels[2]
+    True
+    """
     generator = python_generator(seed)
     drawn = {word: generator.choice(labels) for word in words}
     return [drawn[word] for word in words]

@@ -110,6 +110,27 @@ def test_a_fault_of_the_graders_is_no_zero_and_is_tried_again(tmp_path, monkeypa
     assert grade(source, tmp_path / "out")["a.ipynb"]["score"] == "16"
 
 
+def test_a_stored_result_is_not_used_once_the_graders_code_has_changed(tmp_path):
+    shutil.copytree(ROOT / "course_utils", tmp_path / "course_utils")
+    code = """
+from course_utils.grading.assembly import Grader, Isolation, Scheme
+print(Grader(Scheme({}, {}, "seed"), Isolation())._setting)
+"""
+
+    def key_after_editing(file):
+        with (tmp_path / "course_utils" / file).open("a") as source:
+            assert source.tell() and source.write("# edited\n")
+        return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
+
+    files = [
+        "cli.py",
+        "grading/verdict.py",
+        "grading/sandbox/worker.py",
+        "questions/arrays.py",
+    ]
+    assert len(set(map(key_after_editing, files))) == len(files)
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_resumes(tmp_path, capsys, how):
     files = {
