@@ -84,7 +84,8 @@ def decode_blocks(
     tidy: Callable[[bytes], bytes] = bytes,
 ) -> Iterator[str]:
     """The text of an open file. The library is shown its sample after `tidy`."""
-    ends, line, mark = io.IncrementalNewlineDecoder(None, translate=True), 1, "\ufeff"
+    ends = io.IncrementalNewlineDecoder(None, translate=True)
+    line, mark = 1, "\ufeff"  # which is dropped only at the very start
     # ASCII says nothing of the encoding, so the sample is taken where that ends.
     while (block := file.read(BLOCK)) and block.isascii() and 0 not in block:
         yield (text := ends.decode(block.decode()))
@@ -115,10 +116,8 @@ def hold(blocks: Iterable[str], name: object) -> str:
 
 
 def check_size(files: Iterable[Path], name: object) -> None:
-    if (
-        sum(file.stat().st_size for file in files if os.access(file, os.F_OK))
-        > MOST_TEXT_BYTES
-    ):
+    sizes = (file.stat().st_size for file in files if os.access(file, os.F_OK))
+    if sum(sizes) > MOST_TEXT_BYTES:
         raise _too_large(name)
 
 
@@ -127,14 +126,15 @@ def read_json(path: str | os.PathLike[str]) -> Any:
 
 
 def parse_json(text: str | bytes, name: object) -> Any:
+    """`json.loads`, with a limit on nesting that is the same in every Python."""
     try:
         level = [document := json.loads(text)]
         for _ in range(MOST_NESTING + 1):  # one level further in at each turn
             if not (nested := [x for x in level if isinstance(x, list | dict)]):
                 return document
-            level = [
-                x for n in nested for x in (n.values() if isinstance(n, dict) else n)
-            ]
+            level = []
+            for outer in nested:
+                level += outer.values() if isinstance(outer, dict) else outer
     except RecursionError:
         pass
     except ValueError as error:

@@ -11,6 +11,7 @@ import os
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
@@ -54,38 +55,41 @@ def cached(
     settings = {name: kwargs[name] for name in sorted(kwargs) if name != "progress"}
     given: list[Any] = [*args, *settings.values()]
     model = next(filter(_is_model, given), None) if train in _IN_PLACE else None
-    others = [
-        (x, getattr(x, "training", None)) for x in given if x is not model or x is None
-    ]
+    # A model that is only read gives another result if its dropout is on.
+    others = [None if x is model else [x, getattr(x, "training", 0)] for x in given]
     code = code_hash(train.__module__, __name__)
     call = _key([code, train.__module__, train.__name__, list(settings), others])
-    start_key = _key(model)
-    last_key, results = _TRAINED.get(model, ("", {})) if model is not None else ("", {})
-    results = results if last_key == start_key else {}
-    if call in results:
-        return cast(Result, copy.deepcopy(results[call]))
+    start = _key(model)
+    name = f"{train.__name__}-{_key([call, start])[:24]}.npz"
+    run, progress = partial(train, *args, **kwargs), kwargs.get("progress")
+    if model is None:
+        return cast(Result, _read_or_run(name, run, None, progress))
 
-    path = (
-        cache_dir() / "trained" / f"{train.__name__}-{_key([call, start_key])[:24]}.npz"
-    )
+    left_as, results = _TRAINED.get(model, ("", {}))
+    if left_as != start:  # something else has changed the model since
+        results = {}
+    if call not in results:
+        results[call] = _read_or_run(name, run, model, progress)
+        _TRAINED[model] = _key(model), results
+    return cast(Result, copy.deepcopy(results[call]))
+
+
+def _read_or_run(name: str, run: Callable[[], Any], model: Any, progress: Any) -> Any:
+    path = cache_dir() / "trained" / name
     if not os.environ.get("COURSE_RETRAIN") and (stored := read_forms(path)):
         result, state = stored
-        if model is not None:
-            _restore(model, state)
-        if callable(progress := kwargs.get("progress")):
+        _restore(model, state)
+        if progress:
             progress(1, 1)
-    else:
-        start = copy.deepcopy(_state(model))
-        try:
-            result = train(*args, **kwargs)
-        except BaseException:
-            if model is not None:
-                _restore(model, start)
-            raise
-        _store(path, result, _state(model))
-    if model is not None:
-        _TRAINED[model] = _key(model), results | {call: copy.deepcopy(result)}
-    return cast(Result, result)
+        return result
+    before = copy.deepcopy(_state(model))
+    try:
+        result = run()
+    except BaseException:
+        _restore(model, before)
+        raise
+    _store(path, result, _state(model))
+    return result
 
 
 def _is_model(value: object) -> bool:
@@ -97,11 +101,13 @@ def _state(model: Any) -> dict[str, Any]:
     if model is None:
         return {}
     flags = [model.training, *(w.requires_grad for w in model.parameters())]
-    return {**model.state_dict(), "": flags}
+    return {**model.state_dict(), "flags": flags}
 
 
 def _restore(model: Any, state: dict[str, Any]) -> None:
-    training, *flags = state.pop("")
+    if model is None:
+        return
+    training, *flags = state.pop("flags")
     for weights, trainable in zip(model.parameters(), flags, strict=True):
         weights.requires_grad_(trainable)
     model.cpu().train(training).load_state_dict(state)
@@ -116,12 +122,8 @@ def _describe(value: Any) -> Any:
     """What stands in the key for an argument that JSON cannot write."""
     if (array := as_array(value)) is not None:
         digest = hashlib.sha256(array.tobytes()).hexdigest()
-        return [
-            array.dtype.str,
-            array.shape,
-            digest,
-            getattr(value, "requires_grad", 0),
-        ]
+        learns = getattr(value, "requires_grad", False)
+        return [array.dtype.str, array.shape, digest, learns]
     kind = f"{type(value).__module__}.{type(value).__name__}"
     if is_ours := kind.startswith("course_utils."):
         kind += code_hash(type(value).__module__)
@@ -130,10 +132,8 @@ def _describe(value: Any) -> Any:
         public.pop("training")
         return [kind, public, value._parameters, value._buffers, value._modules]
     if is_ours:
-        return [
-            kind,
-            value._saved_form() if hasattr(value, "_saved_form") else vars(value),
-        ]
+        has_form = hasattr(value, "_saved_form")
+        return [kind, value._saved_form() if has_form else vars(value)]
     if hasattr(value, "indptr"):  # a sparse table
         return [kind, value.shape, value.indptr, value.indices, value.data]
     raise TypeError(
@@ -148,10 +148,8 @@ def _store(path: Path, result: object, state: dict[str, Any]) -> None:
         try:
             write_forms(path, result, state)
         except NoSavedForm:
-            kind = type(result).__name__
-            warnings.warn(
-                f"This {kind} has no saved form, so was not kept.", stacklevel=3
-            )
+            notice = f"This {type(result).__name__} has no saved form, so was not kept."
+            warnings.warn(notice, stacklevel=4)
         total = 0
         for file in sorted(path.parent.glob("*.npz"), key=lambda p: -p.stat().st_mtime):
             if (total := total + file.stat().st_size) > MOST_BYTES:

@@ -76,9 +76,8 @@ class Sheet:
             cells = self._cells_as_written(line)
             # A spreadsheet drops the empty cells at the end of a row.
             cells += [""] * (column + 1 - len(cells))
-            csv.writer(cell := io.StringIO(), delimiter=self.delimiter).writerow(
-                [value]
-            )
+            cell = io.StringIO()  # a decimal comma may need quotes
+            csv.writer(cell, delimiter=self.delimiter).writerow([value])
             cells[column] = cell.getvalue().removesuffix("\r\n") if value else ""
             written[row] = self.delimiter.join(cells) + written[row][len(line) :]
         mark = "\ufeff" if self.text.startswith("\ufeff") else ""
@@ -105,9 +104,8 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
     for delimiter in ",;\t|":
         for number, line in enumerate(islice(_reader(file, delimiter), 20)):
             if is_header({plain(_value(field)) for field in line}):
-                return Sheet(
-                    text, codec, delimiter, *_lines(file, delimiter, path), number
-                )
+                lines, written = _lines(file, delimiter, path)
+                return Sheet(text, codec, delimiter, lines, written, number)
     raise InputError(f"{path} is not a CSV file with the columns {wanted}.")
 
 

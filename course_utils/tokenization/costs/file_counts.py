@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_utils.data import read_text, stream_text
-from course_utils.data.text import decode_blocks, hold
-from course_utils.tokenization import WordPiece
-from course_utils.tokenization.bpe.byte_level import ByteBPE
+from course_utils.data.text import BLOCK, decode_blocks, hold
+from course_utils.tokenization import ByteBPE, Unigram, WordPiece
 from course_utils.tokenization.loading import AnyTokenizer
 from course_utils.tokenization.pieces import PATTERNS
 
@@ -35,7 +34,7 @@ def text_blocks(file: str) -> Blocks:
         return lambda: stream_text(file)
     else:
         text = read_text(file)
-    return lambda: [text]
+    return lambda: (text[at : at + BLOCK] for at in range(0, len(text), BLOCK))
 
 
 def count_tokens(
@@ -50,19 +49,15 @@ def count_tokens(
             size += len(block.encode())
             yield block
 
-    if isinstance(tokenizer, ByteBPE):
-        streams, unknown_id = tokenizer.pattern in PATTERNS.values(), -1
+    if isinstance(tokenizer, ByteBPE) and tokenizer.pattern not in PATTERNS.values():
+        ids = Counter(tokenizer.encode(hold(measured(), file)))
     else:
-        streams = True
-        unknown_id = tokenizer.id_of[
-            "[UNK]" if isinstance(tokenizer, WordPiece) else "<unk>"
-        ]
-    ids = Counter(
-        tokenizer.encode_stream(measured())
-        if streams
-        else tokenizer.encode(hold(measured(), file))
-    )
-    tokens, unknown = ids.total(), ids[unknown_id]
+        ids = Counter(tokenizer.encode_stream(measured()))
+    tokens, unknown = ids.total(), 0
+    if isinstance(tokenizer, WordPiece):
+        unknown = ids[tokenizer.id_of["[UNK]"]]
+    elif isinstance(tokenizer, Unigram):
+        unknown = ids[tokenizer.id_of["<unk>"]]
     cost = None if price is None else tokens * price / 1e6
     return Count(
         file, name, tokens, unknown, size, size / tokens if tokens else None, cost
