@@ -10,7 +10,7 @@ from tools import runs
 from tools.runs import Run, bring_up_to_date
 
 PAGES = {
-    "limits": "from course_utils.support.progress import no_progress",
+    "limits": "from course_utils.data import read_text",
     "cores": "import course_utils.support.cores",
     "notes": "from pathlib import Path\n"
     "[p.read_text() for p in Path('../notes').glob('*')]",
