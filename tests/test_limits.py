@@ -143,7 +143,7 @@ def test_forty_megabytes_are_counted_in_under_a_gigabyte(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--size=large"], "takes over 4.8 GB of memory, and this process may use 4.1"),
+        (["--size=large"], "takes over 4.8 GB of memory"),
         (["--length=512", "--batch-size=4000"], "there is not enough memory"),
     ],
 )

@@ -105,6 +105,7 @@ CHARTS = {
 }
 
 
+@pytest.mark.filterwarnings("error:constrained_layout")  # no room beside the legend
 @pytest.mark.parametrize("count", [6, 12])
 @pytest.mark.parametrize("chart", CHARTS)
 def test_every_series_is_drawn_and_no_two_look_alike(shown, monkeypatch, chart, count):

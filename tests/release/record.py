@@ -104,7 +104,8 @@ def pretrain(notes, out, stop_at=None):
         if message.startswith(f"Step {stop_at}:"):
             raise KeyboardInterrupt
 
-    config = transformer.Config(**SMALL_BERT, max_length=32, dropout=0.1)
+    # No dropout, whose draws may differ from one kind of processor to another.
+    config = transformer.Config(**SMALL_BERT, max_length=32)
     recipe = transformer.Recipe(steps=4, batch_size=8, length=16)
     with contextlib.suppress(KeyboardInterrupt):
         run_job([str(notes)], out, config, recipe, save_every=2, say=say)

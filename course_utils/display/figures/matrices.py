@@ -1,5 +1,6 @@
 """Small matrices with their numbers written in, and diagrams over rows of tokens."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -71,7 +72,8 @@ def show_spans(
     edges = np.cumsum([0, *(len(token) + 1.4 for token in tokens)])
     size = min(11.0, 115 * WIDTH / edges[-1])
     step = 1.8 if labels else 1  # room for a label above each row
-    with figure(title, alt, height=0.55 + 0.34 * step * len(rows)) as axes:
+    legend = 0.25 * max(1, math.ceil(len(roles) / 4))  # four roles to a line
+    with figure(title, alt, height=0.3 + legend + 0.34 * step * len(rows)) as axes:
         keys = {}
         for number, row in enumerate(rows):
             n = step * number
