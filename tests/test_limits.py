@@ -10,6 +10,7 @@ import pytest
 from course_utils import transformer
 from course_utils.cli import main
 from course_utils.data import TextFileError, load_corpus, read_text, text
+from course_utils.data.json_files import parse_json
 from course_utils.retrieval import (
     BadIndex,
     SentenceEncoder,
@@ -98,7 +99,7 @@ def test_deep_nesting_is_refused_by_name(folder, file, load, depth):
 
 
 def test_nesting_up_to_the_limit_is_read():
-    assert text.parse_json("[" * MOST_NESTING + "]" * MOST_NESTING, "it")
+    assert parse_json("[" * MOST_NESTING + "]" * MOST_NESTING, "it")
 
 
 def test_a_deeply_nested_index_is_refused(tmp_path):

@@ -8,15 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.data.cache import fetch, missing_files, own_folder
+from course_utils.data.json_files import parse_json, read_json
 from course_utils.data.origins import DataError
 from course_utils.data.sources import SOURCES
-from course_utils.data.text import (
-    TextFileError,
-    check_size,
-    parse_json,
-    read_json,
-    read_text,
-)
+from course_utils.data.text import TextFileError, check_size, read_text
 from course_utils.support.checks import check_counts
 from course_utils.support.folders import as_path, not_entered, walk
 from course_utils.support.progress import Progress, no_progress

@@ -6,19 +6,18 @@ end becomes "\\n".
 
 import codecs
 import io
-import json
 import os
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from charset_normalizer import CharsetMatch, from_bytes
 
 from course_utils.support.checks import InputError
 from course_utils.support.folders import as_path
-from course_utils.support.limits import MOST_NESTING, MOST_TEXT_BYTES
+from course_utils.support.limits import MOST_TEXT_BYTES
 
 BLOCK = 1 << 16
 # Of those that fit, the first is taken. The library's own favourite would be
@@ -119,27 +118,6 @@ def check_size(files: Iterable[Path], name: object) -> None:
     sizes = (file.stat().st_size for file in files if os.access(file, os.F_OK))
     if sum(sizes) > MOST_TEXT_BYTES:
         raise _too_large(name)
-
-
-def read_json(path: str | os.PathLike[str]) -> Any:
-    return parse_json(read_text(path), path)
-
-
-def parse_json(text: str | bytes, name: object) -> Any:
-    """`json.loads`, with a limit on nesting that is the same in every Python."""
-    try:
-        level = [document := json.loads(text)]
-        for _ in range(MOST_NESTING + 1):  # one level further in at each turn
-            if not (nested := [x for x in level if isinstance(x, list | dict)]):
-                return document
-            level = []
-            for outer in nested:
-                level += outer.values() if isinstance(outer, dict) else outer
-    except RecursionError:
-        pass
-    except ValueError as error:
-        raise TextFileError(f"{name} is cut short or is not JSON: {error}.") from None
-    raise TextFileError(f"{name} is nested over {MOST_NESTING} levels deep, the limit.")
 
 
 def _not_text(name: str, data: bytes, encoding: str, line: int) -> TextFileError:

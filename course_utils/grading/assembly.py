@@ -8,7 +8,8 @@ from typing import Any
 
 import psutil
 
-from course_utils.data.text import read_json, read_text
+from course_utils.data.json_files import read_json
+from course_utils.data.text import read_text
 from course_utils.grading.batch.grader import Grader
 from course_utils.grading.batch.results import GRADED, Entry, Result
 from course_utils.grading.batch.scheme import SEED, Scheme, make_scheme, own_seed_file

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from course_utils.data import SOURCES, fetch, read_text
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.retrieval.pooling import Pooling
 from course_utils.support.checks import InputError
 from course_utils.support.folders import as_path

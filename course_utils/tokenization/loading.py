@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from unittest.mock import patch
 
 from course_utils.data import SOURCES, DataError, fetch
+from course_utils.data.json_files import read_json
 from course_utils.data.models import MODELS, find_model
 from course_utils.data.sources import TIKTOKEN_SITE
-from course_utils.data.text import TextFileError, read_json
+from course_utils.data.text import TextFileError
 from course_utils.support.checks import InputError
 from course_utils.support.folders import as_path
 from course_utils.tokenization.bpe.byte_level import ByteBPE

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.support.atomic import write_atomically
 from course_utils.support.checks import InputError
 

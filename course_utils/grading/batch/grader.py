@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from course_utils import PACKAGE
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.grading.batch.cells import in_running_order
 from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
 from course_utils.grading.batch.running import Kernel, grade_cells

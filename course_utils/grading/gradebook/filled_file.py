@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.grading.gradebook.filling import Filled
 from course_utils.grading.gradebook.roster import Roster, read_export
 from course_utils.grading.reports.grades_folder import sole_use

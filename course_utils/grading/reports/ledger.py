@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.grading.batch.results import Entry, Result
 from course_utils.grading.batch.students import Student
 from course_utils.grading.reports.pages import page_of

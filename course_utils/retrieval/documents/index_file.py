@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from course_utils.data.text import parse_json
+from course_utils.data.json_files import parse_json
 from course_utils.retrieval.documents.passages import Passage
 from course_utils.support.atomic import open_atomically
 from course_utils.support.checks import InputError

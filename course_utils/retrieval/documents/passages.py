@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from course_utils.data import TextFileError, read_text
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.retrieval.chunking import Span, chunk
 from course_utils.support.checks import InputError
 from course_utils.support.folders import not_entered, walk

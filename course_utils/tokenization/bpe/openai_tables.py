@@ -3,7 +3,7 @@
 import base64
 
 from course_utils.data import DataError, fetch, read_text
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 
 SPECIAL_TOKENS = {
     "gpt2": {"<|endoftext|>": 50256},

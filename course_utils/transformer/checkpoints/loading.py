@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from course_utils.data.text import read_json
+from course_utils.data.json_files import read_json
 from course_utils.support.checks import InputError
 from course_utils.transformer.checkpoints import hugging_face
 from course_utils.transformer.checkpoints.finding import (

@@ -7,7 +7,7 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from course_utils.data.text import parse_json
+from course_utils.data.json_files import parse_json
 from course_utils.support.checks import InputError
 from course_utils.transformer.checkpoints.saving import save_tensors
 from course_utils.transformer.pretraining.loop import Run
