@@ -61,8 +61,9 @@ test: lint data ## Lint, then run the unit tests and the exercise solutions
 test-chapters: data ## Run the chapters under nbval
 	$(NBVAL) chapters
 
-exercises: setup ## Regenerate the student notebooks from their masters
+exercises: setup ## Regenerate the student notebooks and the stand-ins from the masters
 	"$(BIN)/course" exercises
+	"$(BIN)/python" -m tools.stand_ins
 
 benchmarks: data ## Time our code beside its peers, and try other seeds
 	"$(BIN)/python" -m benchmarks.bpe

@@ -74,7 +74,9 @@ def test_the_notebook_states_and_checks_each_question_as_the_code_has_it(name):
         assert f'exercise.check("{q.id}")' in text
     assert 'student_name = ""\nstudent_id = ""' in text
     assert cells[-2].source == "exercise.finish()"
-    assert f"course check {name}.ipynb" in cells[-1].source
+    assert (
+        f'!"{{sys.executable}}" -m course_utils check {name}.ipynb' in cells[-1].source
+    )
 
 
 @pytest.mark.parametrize("name", EXERCISES)

@@ -8,20 +8,17 @@ import contextlib
 import copy
 import io
 import linecache
-import sys
-import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from types import FrameType
+from functools import partial
 from typing import Any
 
-from course_utils.grading.plain import to_plain
+from course_utils.grading.definitions import OURS
+from course_utils.grading.plain import Room, to_plain
+from course_utils.grading.watch import MOST_LINES, Watch
 
-# Counting lines, unlike timing them, gives the same verdict on every machine. A sound
-# answer needs a small part of this.
-MOST_LINES = 2_000_000
-FINAL_ERRORS = ("EndlessLoop", "KeyboardInterrupt", "OutOfTime")
+FINAL_ERRORS = ("EndlessLoop", "KeyboardInterrupt", "OutOfTime", "TooLarge")
 
 
 @dataclass(frozen=True)
@@ -34,45 +31,39 @@ class Outcome:
     printed: str = ""
 
 
-class EndlessLoop(BaseException):
-    """Not an Exception, so that an answer's own `except Exception` lets it through."""
-
-
-class ForbiddenCall(BaseException):
-    """The answer called the very code that it was meant to write."""
-
-
 def call_answer(
     answer: Callable[..., Any],
     all_inputs: Iterable[Sequence[Any]],
     forbidden: Sequence[str] = (),
+    trial: Callable[..., Any] | None = None,
+    most_lines: int = MOST_LINES,
 ) -> list[Outcome]:
     """An outcome for each input, stopping early at a call that does not end."""
-    outcomes = []
-    for inputs in all_inputs:
+    homes = {getattr(answer, "__module__", None) or "__main__", OURS}
+    function = partial(trial, answer) if trial else answer
+    outcomes, room = [], Room()
+    for inputs in map(copy.deepcopy, all_inputs):
         with contextlib.redirect_stdout(_Opening()) as printed:
-            outcome = _call(answer, copy.deepcopy(inputs), forbidden)
+            try:
+                with Watch(homes, forbidden, most_lines):
+                    outcome = Outcome(value=to_plain(function(*inputs), room))
+            except BaseException as error:  # sys.exit() and the stop button too
+                outcome = _ended_by(error, homes)
         outcomes.append(replace(outcome, printed=printed.getvalue()))
         if outcome.error in FINAL_ERRORS:
             break
     return outcomes
 
 
-def _call(
-    answer: Callable[..., Any], inputs: Sequence[Any], forbidden: Sequence[str]
-) -> Outcome:
-    home = getattr(answer, "__module__", None) or "__main__"
-    try:
-        with _watch(home, forbidden):
-            return Outcome(value=to_plain(answer(*inputs)))
-    except BaseException as error:  # sys.exit() and the stop button too
-        lines = [
-            linecache.getline(frame.f_code.co_filename, number).strip()
-            for frame, number in traceback.walk_tb(error.__traceback__)
-            if frame.f_globals.get("__name__") == home and number
-        ]
-        where = f", at the line `{lines[-1]}`" if lines and lines[-1] else ""
-        return Outcome(error=type(error).__name__, detail=f"{error}"[:300] + where)
+def _ended_by(error: BaseException, homes: set[str]) -> Outcome:
+    lines = [
+        linecache.getline(frame.f_code.co_filename, number).strip()
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") in homes - {OURS} and number
+    ]
+    where = f", at the line `{lines[-1]}`" if lines and lines[-1] else ""
+    notes = "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
+    return Outcome(error=type(error).__name__, detail=f"{error}"[:400] + where + notes)
 
 
 class _Opening(io.StringIO):
@@ -81,55 +72,3 @@ class _Opening(io.StringIO):
     def write(self, text: str) -> int:
         super().write(text[: max(0, 400 - self.tell())])
         return len(text)
-
-
-@contextlib.contextmanager
-def _watch(home: str, forbidden: Sequence[str]) -> Iterator[None]:
-    """Count the lines run in the module `home`, and stop at a forbidden call."""
-    lines_run = 0
-    prefixes = tuple(f"{module}." for module in forbidden)
-    refused: list[str] = []
-
-    def refuse(name: str, frame: FrameType | None) -> None:
-        # A library may run its own forbidden parts while it is being imported.
-        while frame and frame.f_globals is not globals():
-            if frame.f_globals.get("__name__") == "importlib._bootstrap":
-                return
-            frame = frame.f_back
-        refused.append(name)
-        raise ForbiddenCall(name)
-
-    def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-        nonlocal lines_run
-        lines_run += 1
-        if lines_run > MOST_LINES:
-            raise EndlessLoop(
-                f"stopped, as it was still running after {MOST_LINES:,} steps"
-            )
-        return on_line
-
-    def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-        module = frame.f_globals.get("__name__")
-        if f"{module}.".startswith(prefixes):
-            refuse(f"{module}.{frame.f_code.co_name}", frame)
-        return on_line if module == home else None
-
-    def on_compiled_call(frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call":
-            module = function.__module__ or type(function.__self__).__module__
-            if f"{module}.".startswith(prefixes):
-                refuse(f"{module}.{function.__name__}", frame)
-
-    debugger, profiler, others = sys.gettrace(), sys.getprofile(), threading.gettrace()
-    threading.settrace(on_call)
-    sys.settrace(on_call)
-    if any(module in sys.modules for module in forbidden):  # it slows every call
-        sys.setprofile(on_compiled_call)
-    try:
-        yield
-    finally:
-        sys.setprofile(profiler)
-        sys.settrace(debugger)
-        threading.settrace(others)
-    if refused:  # and the answer caught the exception
-        raise ForbiddenCall(refused[0])

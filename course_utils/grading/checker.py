@@ -1,11 +1,18 @@
-"""What a student uses in an exercise notebook: check, hint, finish."""
+"""What a student uses in an exercise notebook: check, hint, borrow, save, finish."""
 
+import os
 import textwrap
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
-from course_utils.grading.question import Exercise
-from course_utils.grading.verdict import Verdict, check_answer
+from course_utils.grading.definitions import OURS, names_used, run_source
+from course_utils.grading.keeping import as_module, write_module
+from course_utils.grading.question import Exercise, Question
+from course_utils.grading.stand_ins import Marking, our_sources, standing_in
+from course_utils.grading.verdict import Verdict, check_answer, listed
+from course_utils.support.checks import InputError
+from course_utils.support.folders import as_path
 
 
 class Unfinished(AssertionError):
@@ -16,38 +23,82 @@ class Unfinished(AssertionError):
 
 
 class Checker:
-    """Checks the functions in `answers`, usually `globals()`, as they stand now."""
+    """Checks the functions in `answers`, usually `globals()`, as they stand now.
+
+    A question is named by its id, or by the function itself.
+    """
 
     def __init__(self, exercise: Exercise, answers: Mapping[str, object]) -> None:
         self._exercise = exercise
-        self._answers = answers
+        self._answers: Any = answers
         self._hints_asked: Counter[str] = Counter()
 
     def check(self, question_id: str) -> None:
         """Print whether an answer is correct, and if not, where it goes wrong."""
-        print(self._verdict(question_id))
+        print(self._marking().verdict(self._question(question_id)))
 
     def passed(self, question_id: str) -> bool:
-        """Whether an answer is correct, for cells that go on to use it."""
-        passed = self._verdict(question_id).status == "correct"
-        if not passed:
-            print(f"This cell runs once `{question_id}` is correct.")
-        return passed
+        """Whether an answer works as it stands, for cells that go on to use it."""
+        return self.ready(question_id)
+
+    def ready(self, *question_ids: str) -> bool:
+        """Whether these answers, or else all of them, are correct or borrowed."""
+        questions = [*map(self._question, question_ids)] or self._exercise.questions
+        marking = self._marking()
+        waiting: list[str] = []
+        for question in questions:
+            if not self._is_borrowed(question):
+                verdict = marking.verdict(question)
+                waiting += verdict.stood_in
+                waiting += [question.id] * (verdict.status != "correct")
+        if names := list(dict.fromkeys(waiting)):
+            more = f"`{names[0]}` and {len(names) - 1} later steps"
+            what = listed(names) if len(names) < 4 else more
+            print(f"This cell runs once {what} {'are' if names[1:] else 'is'} correct.")
+        return not names
 
     def hint(self, question_id: str) -> None:
         """Print one hint more than the last time. Hints cost no points."""
-        hints = self._exercise.question(question_id).hints
-        self._hints_asked[question_id] += 1
-        shown = hints[: self._hints_asked[question_id]]
+        question = self._question(question_id)
+        hints = question.hints
+        self._hints_asked[question.id] += 1
+        shown = hints[: self._hints_asked[question.id]]
         for number, hint in enumerate(shown, start=1):
             print(textwrap.fill(f"Hint {number} of {len(hints)}: {hint}", 80))
         if len(shown) < len(hints):
             print("Run this again for the next hint.")
 
+    def borrow(self, question_id: str) -> None:
+        """Use our answer to a step, so as to go on. That step then earns no points."""
+        name = self._question(question_id).id
+        if not (sources := our_sources(self._exercise, [name])):
+            raise InputError(f"No later step needs `{name}`, so there is none to lend.")
+        self._answers[name] = run_source(sources[name], name)
+        print(f"`{name}` is now ours. To go back to your own, run its cell again.")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the answers to a Python file, once they are seen to work from there."""
+        source = as_module(self._exercise, self._answers)
+        questions = self._exercise.questions
+        for question in questions:
+            try:
+                answer = run_source(source, question.id, "saved")
+            except Exception as error:
+                raise InputError(f"Not saved: the file would give {error!r}.") from None
+            if (verdict := check_answer(question, answer)).status != "correct":
+                raise InputError(
+                    "Not saved, since this would fail in the file. It keeps imports, "
+                    "functions, classes and plain assignments that are not inside an "
+                    f"`if` or a loop.\n\n{verdict}"
+                )
+        write_module(as_path(path), source)
+        print(f"Wrote {path}. Every step passes its check from that file alone.")
+        if ours := [q.id for q in questions if self._is_borrowed(q)]:
+            print(f"It holds our {listed(ours)}, which you borrowed.")
+
     def finish(self) -> None:
         """Check afresh, print the scores, and raise unless all are correct."""
-        questions = self._exercise.questions
-        verdicts = [self._verdict(question.id) for question in questions]
+        questions, verdicts = self._exercise.questions, self._marking().verdicts()
         width = max(len(question.id) for question in questions)
         for verdict in verdicts:
             points = f"{verdict.score:2} / {verdict.question.points}"
@@ -57,6 +108,23 @@ class Checker:
         if left := [v.question.id for v in verdicts if v.status != "correct"]:
             raise Unfinished(f"Not finished yet: {', '.join(left)}.")
 
-    def _verdict(self, question_id: str) -> Verdict:
-        question = self._exercise.question(question_id)
-        return check_answer(question, self._answers.get(question_id))
+    def _question(self, wanted: object) -> Question:
+        for question in self._exercise.questions:
+            if callable(wanted) and self._answers.get(question.id) is wanted:
+                return question
+        return self._exercise.question(str(getattr(wanted, "__name__", wanted)))
+
+    def _is_borrowed(self, question: Question) -> bool:
+        return getattr(self._answers.get(question.id), "__module__", "") == OURS
+
+    def _marking(self) -> Marking:
+        return Marking(
+            self._exercise, self._attempt, lambda q: names_used(q.id, self._answers)
+        )
+
+    def _attempt(self, question: Question, stand_ins: Mapping[str, str]) -> Verdict:
+        if self._is_borrowed(question):
+            lent = f"`{question.id}` is borrowed. Run its cell to check your own."
+            return Verdict(question, "not attempted", lent)
+        with standing_in(self._answers, stand_ins):
+            return check_answer(question, self._answers.get(question.id))

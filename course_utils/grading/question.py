@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from course_utils.grading.plain import close
+from course_utils.grading.watch import MOST_LINES
+
 
 @dataclass(frozen=True)
 class Case:
@@ -29,10 +32,18 @@ class Fault:
 
     mistake: Mistake | None = None
     others: tuple[Mistake, ...] = ()  # that would give this output too
+    evidence: str = ""  # to show in place of the expected and the returned value
 
     def candidates(self) -> dict[str, Mistake]:
         """Every mistake that fits, by its name."""
         return {m.name: m for m in (self.mistake, *self.others) if m}
+
+
+class Objection(Exception):
+    """Raised by a trial that sees for itself what is wrong, as plain data could not."""
+
+    def __init__(self, name: str, advice: str) -> None:
+        super().__init__(f"{name}: {advice}")
 
 
 Judge = Callable[[Any, Case], Fault | None]
@@ -40,7 +51,13 @@ Judge = Callable[[Any, Case], Fault | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """One function for the student to write, whose name is the question's id."""
+    """A function or a class for the student to write, whose name is the question's id.
+
+    `slips` holds a function for each known mistake, which commits it. An answer that
+    is more than a function of plain data needs a `trial(answer, *inputs)`, which tries
+    it and returns plain data. Only the trial's own text reaches the student's process,
+    so it imports inside itself whatever it needs.
+    """
 
     id: str
     title: str
@@ -48,13 +65,18 @@ class Question:
     kind: Literal["implement", "vary", "find the bug", "measure"]
     points: float
     minutes: int
-    hints: tuple[str, ...]  # from a nudge to nearly the answer
+    hints: tuple[str, ...]  # from a nudge to the method, but never the code
     draw: Callable[[random.Random], Iterable[Case]]
     returns: Any  # a type such as list[int], checked before the judge sees an output
     judge: Judge
     errors: Mapping[str, Mistake] = field(default_factory=dict)  # by exception name
-    forbids: tuple[str, ...] = ()  # modules that an answer may not call
+    forbids: tuple[str, ...] = ()  # modules and functions that an answer may not call
     planted: Callable[..., Any] | None = None  # the faulty code that is handed out
+    slips: Mapping[Mistake, Callable[..., Any]] = field(default_factory=dict)
+    alike: Callable[[Any, Any], bool] = close  # an output and a slip's
+    trial: Callable[..., Any] | None = None
+    describe: Callable[..., str] | None = None  # the call, from a case's inputs
+    most_lines: int = MOST_LINES  # for one call
 
     def cases(self, seed: int | str) -> list[Case]:
         """The cases of a seed, smallest first, so the first to fail is the clearest."""
@@ -65,15 +87,16 @@ class Question:
 
 @dataclass(frozen=True)
 class Exercise:
-    """The questions of one chapter.
+    """The questions of one chapter, or the steps of one project.
 
     `version` is written in the student's notebook. It rises when a change would make
-    an earlier right answer wrong.
+    an earlier right answer wrong. `stand_ins` is Python that defines our own answers.
     """
 
     name: str
     version: int
     questions: tuple[Question, ...]
+    stand_ins: str = field(default="", repr=False)
 
     def question(self, question_id: str) -> Question:
         """The question with this id."""

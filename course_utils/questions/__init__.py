@@ -1,8 +1,10 @@
-"""The graded questions, one module for each chapter."""
+"""The graded questions, one module for each chapter and each project."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 
-from course_utils.grading import Checker
+from course_utils.grading import Checker, Exercise
 from course_utils.questions import (
     byte_pair_encoding,
     contextual_embeddings,
@@ -21,8 +23,17 @@ from course_utils.questions import (
 
 __all__ = ["EXERCISES", "start_exercise"]
 
+STAND_INS = Path(__file__).parent / "stand_ins"  # written by `make exercises`
+
+
+def _with_stand_ins(exercise: Exercise) -> Exercise:
+    path = STAND_INS / f"{exercise.name}.txt"
+    return replace(exercise, stand_ins=path.read_text("utf-8") if path.exists() else "")
+
+
+PROJECTS: dict[str, Exercise] = {}
 EXERCISES = {
-    module.EXERCISE.name: module.EXERCISE
+    module.EXERCISE.name: _with_stand_ins(module.EXERCISE)
     for module in (
         text_to_tokens,
         byte_pair_encoding,

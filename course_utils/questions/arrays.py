@@ -1,11 +1,13 @@
 """Small tables of numbers as plain data, for the questions about vectors."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from random import Random
 from typing import Any
 
 import numpy as np
 
+from course_utils.grading.plain import close, rounded, to_plain
 from course_utils.grading.question import Case, Fault, Mistake
 
 Row = list[float]
@@ -24,11 +26,6 @@ REFERENCE = (
     "sentence_transformers",
     "transformers",
 )
-NOT_A_NUMBER = Mistake(
-    "not-a-number",
-    "nan comes of 0 / 0, 0 × infinity or the logarithm of a negative. To put in an "
-    "infinity, use `np.where` and not a product.",
-)
 
 
 def draw_row(rng: Random, dim: int) -> Row:
@@ -40,20 +37,16 @@ def draw_rows(rng: Random, count: int, dim: int) -> Rows:
     return [draw_row(rng, dim) for _ in range(count)]
 
 
+def whole(values: Any) -> Any:
+    """The same row or table, times 5, as integers that are never zero."""
+    if isinstance(values, list):
+        return [whole(value) for value in values]
+    return round(5 * values) or 1
+
+
 def softmax(scores: Any) -> Any:
     raised = np.exp(scores)
     return raised / raised.sum(-1, keepdims=True)
-
-
-def close(got: Any, expected: Any) -> bool:
-    """The same shape, and values as near as 32-bit arithmetic would leave them."""
-    try:
-        a, b = np.array(got, float), np.array(expected, float)
-    except ValueError:  # rows of unequal lengths
-        return False
-    return a.shape == b.shape and np.allclose(
-        a, b, rtol=1e-4, atol=1e-4, equal_nan=True
-    )
 
 
 def by_formula(
@@ -61,32 +54,31 @@ def by_formula(
     formula: Callable[..., Any],
     mistakes: Mapping[str, str],
     *,
-    exact: bool = False,
+    alike: Callable[[Any, Any], bool] = close,
 ) -> dict[str, Any]:
-    """The `draw` and `judge` of a question whose answer is a number or a table.
+    """The `draw`, `judge` and `slips` of a question that has one right output.
 
-    `formula(*inputs)` is the right answer. `formula(*inputs, slip=name)` is what comes
-    of the mistake with that name, for which `mistakes` holds the advice. A count
-    must be `exact`.
+    `formula(*inputs)` is that output. `formula(*inputs, slip=name)` is what comes of
+    the mistake with that name, for which `mistakes` holds the advice. Where several
+    fit, the first is named. Whole numbers must be exact, and floats `close`.
     """
-    same = np.array_equal if exact else close
 
     def draw(rng: Random) -> Iterator[Case]:
         for inputs in draw_inputs(rng):
-            # Adding 0 turns -0.0 into 0.0.
-            yield Case(inputs, (np.round(formula(*inputs), 6) + 0).tolist())
+            yield Case(inputs, rounded(to_plain(formula(*to_plain(inputs)))))
 
     def judge(got: Any, case: Case) -> Fault | None:
-        if same(got, case.expected):
-            return None
-        with np.errstate(all="ignore"):
-            fitting = [
-                Mistake(name, advice)
-                for name, advice in mistakes.items()
-                if same(got, formula(*case.inputs, slip=name))
-            ]
-        if not fitting and "nan" in repr(got):
-            return Fault(NOT_A_NUMBER)
-        return Fault(fitting[0], tuple(fitting[1:])) if fitting else Fault()
+        return None if alike(got, case.expected) else Fault()
 
-    return {"draw": draw, "judge": judge}
+    slips = slips_of(formula, mistakes)
+    return {"draw": draw, "judge": judge, "slips": slips, "alike": alike}
+
+
+def slips_of(
+    formula: Callable[..., Any], mistakes: Mapping[str, str]
+) -> dict[Mistake, Callable[..., Any]]:
+    """A question's `slips`, from one function that commits whichever it is told to."""
+    return {
+        Mistake(name, advice): partial(formula, slip=name)
+        for name, advice in mistakes.items()
+    }

@@ -266,7 +266,6 @@ COUNT = Question(
             "no-offsets": "Each matrix in a block also has a row of offsets.",
             "no-block-norms": "Each block has two layer normalisations.",
         },
-        exact=True,
     ),
 )
 

@@ -132,7 +132,6 @@ CHUNKS = Question(
             "loses-the-tail": "The last tokens need a chunk too, even a short one.",
             "past-the-end": "The last chunk stops at `length`.",
         },
-        exact=True,
     ),
 )
 
@@ -236,7 +235,6 @@ DIVERSE = Question(
             "last-pick-only": "The penalty looks at all the picks, not just the last.",
             "swapped-balance": "`balance` weighs relevance, and the rest the penalty.",
         },
-        exact=True,
     ),
 )
 

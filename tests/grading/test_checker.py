@@ -96,8 +96,8 @@ def borrowed(numbers):
         (lambda numbers: None, "no-return"),
         (lambda numbers: "0.1", "wrong-type"),
         (lambda numbers: sys.exit(), None),
-        (lambda numbers: object(), None),
-        (lambda numbers: float("nan"), None),
+        (lambda numbers: object(), "raises-TypeError"),
+        (lambda numbers: float("nan"), "not-a-number"),
     ],
 )
 def test_a_misbehaving_answer_is_wrong_and_nothing_worse(answer, mistake):

@@ -1,4 +1,4 @@
-"""What holds for every question. A new chapter adds only its answers_NN.py."""
+"""What holds for the chapters' questions. A new chapter adds only its answers_NN.py."""
 
 import ast
 from importlib import import_module
@@ -6,16 +6,18 @@ from importlib import import_module
 import pytest
 
 from course_utils.grading import Question, check_answer
-from course_utils.questions import EXERCISES, start_exercise
+from course_utils.questions import EXERCISES, PROJECTS, start_exercise
 
 SEEDS = range(10)  # 0 is the notebooks' own
 
-each_exercise = pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
+CHAPTERS = {name: e for name, e in EXERCISES.items() if name not in PROJECTS}
+
+each_exercise = pytest.mark.parametrize("exercise", CHAPTERS.values(), ids=CHAPTERS)
 each_question = pytest.mark.parametrize(
     ("question", "answers"),
     [
         pytest.param(q, import_module(f"tests.questions.answers_{name[:2]}"), id=q.id)
-        for name, exercise in EXERCISES.items()
+        for name, exercise in CHAPTERS.items()
         for q in exercise.questions
     ],
 )

@@ -2,16 +2,16 @@
 
 import ast
 import re
-import threading
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from course_utils.grading.definitions import parse
 
 DEFINITION = re.compile(
     r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=)|(?:from \S+ )?import (.*))", re.M
 )
 LONGEST_PARSED = 5_000  # characters; no cell that is handed out comes near it
-PARSING = threading.Lock()  # neither `ast` nor `warnings` is safe across threads
+PICTURE = "# A picture"  # how a cell starts that only draws
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ def in_running_order(cells: Sequence[Cell], handed_out: Sequence[str]) -> list[C
     """The course's untouched cells first, so that none can undo the student's own.
 
     Thus a starter that was copied or moved below the answer does no harm. The cell
-    that starts the exercise holds the imports, and is put back if it is gone.
+    that starts the exercise holds the imports, and is put back if it is gone. Our
+    pictures are left out, to save their time and memory.
     """
     forms = {cell: _form(cell.source) for cell in cells}
     present = {form: cell for cell, form in forms.items()}
@@ -38,6 +39,7 @@ def in_running_order(cells: Sequence[Cell], handed_out: Sequence[str]) -> list[C
         present.get(form, Cell(0, source))
         for form, source in theirs.items()
         if form in present or "start_exercise(" in source
+        if not source.startswith(PICTURE)
     ]
     own = [cell for cell in cells if forms[cell] not in theirs]
     return [cell for cell in [*first, *own] if cell.source.strip()]
@@ -48,7 +50,6 @@ def _form(source: str) -> str:
     if len(source) > LONGEST_PARSED:
         return source
     try:
-        with PARSING, warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(source))
+        return ast.dump(parse(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return source

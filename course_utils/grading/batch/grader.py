@@ -93,6 +93,7 @@ class Grader:
     @cached_property
     def _setting(self) -> str:
         files = [*PACKAGE.glob("grading/**/*.py"), *PACKAGE.glob("questions/**/*.py")]
+        files += PACKAGE.glob("questions/stand_ins/*")
         if private := self.scheme.private:
             files += [*private.glob("*.py"), *private.glob("*.toml")]
         code = [(path.name, path.read_bytes()) for path in sorted(files)]

@@ -1,10 +1,14 @@
 """Grading one notebook: run its cells over there, and judge its answers over here."""
 
+import inspect
 import re
+import textwrap
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from course_utils.grading.batch.cells import Cell
@@ -13,6 +17,7 @@ from course_utils.grading.caller import Outcome
 from course_utils.grading.question import Exercise, Mistake, Question
 from course_utils.grading.sandbox.isolation import Isolation, Limits
 from course_utils.grading.sandbox.process import Lost, StudentProcess
+from course_utils.grading.stand_ins import Marking
 from course_utils.grading.verdict import Verdict, judge_outcomes
 
 STOPPED = Mistake("stopped", "Look for a loop or a list that grows without end.")
@@ -38,11 +43,9 @@ class Kernel:
         if self._run_once(cell):
             self._history.append(cell)
 
-    def call(self, question: Question, inputs: list[tuple[Any, ...]]) -> Any:
+    def ask(self, kind: str, *arguments: Any) -> Any:
         try:
-            return self._revive().ask(
-                "call", self._limits.seconds, question.id, inputs, question.forbids
-            )
+            return self._revive().ask(kind, self._limits.seconds, *arguments)
         except Lost:
             self._process = None
             raise
@@ -96,7 +99,8 @@ def grade_cells(
         for place, cell in enumerate(cells):
             if _came_too_early(cell, kernel.errors.get(cell, ""), cells[place + 1 :]):
                 kernel.run(cell)
-        verdicts = [_ask(kernel, question, seed) for question in exercise.questions]
+        attempt, uses = partial(_attempt, kernel, seed), partial(_uses, kernel)
+        verdicts = Marking(exercise, attempt, uses).verdicts()
     finally:
         kernel.close()
     notes = {c: f"Cell {c.number} {error}." for c, error in kernel.errors.items()}
@@ -117,10 +121,21 @@ def _came_too_early(cell: Cell, error: str, later: Sequence[Cell]) -> bool:
     return missing[1] in given and not cell.defines() & given
 
 
-def _ask(kernel: Kernel, question: Question, seed: str) -> Verdict:
+def _uses(kernel: Kernel, question: Question) -> set[str]:
+    with suppress(Lost):
+        if isinstance(names := kernel.ask("uses", question.id), set):
+            return names
+    return set()
+
+
+def _attempt(
+    kernel: Kernel, seed: str, question: Question, stand_ins: Mapping[str, str]
+) -> Verdict:
     cases = question.cases(seed)
+    inputs = [case.inputs for case in cases]
+    how = question.forbids, _text_of(question.trial), question.most_lines
     try:
-        reply = kernel.call(question, [case.inputs for case in cases])
+        reply = kernel.ask("call", question.id, inputs, *how, stand_ins)
         if reply is None:
             missing = f"The notebook does not define `{question.id}`."
             return Verdict(question, "not attempted", missing)
@@ -129,13 +144,21 @@ def _ask(kernel: Kernel, question: Question, seed: str) -> Verdict:
         return Verdict(question, "wrong", f"`{question.id}` was {lost}.", "", STOPPED)
 
 
+def _text_of(trial: Callable[..., Any] | None) -> tuple[str, str] | None:
+    """The source of a trial, whose annotations are left unread, and its name."""
+    if trial is None:
+        return None
+    source = textwrap.dedent(inspect.getsource(trial))
+    return f"from __future__ import annotations\n{source}", trial.__name__
+
+
 def _outcomes(reply: Any, count: int) -> list[Outcome]:
     outcomes = []
     for fields in reply if isinstance(reply, list) else []:
         match fields:
             case (value, str() | None as error, str(detail), str(printed)):
                 error = error and error[:80]
-                outcomes.append(Outcome(value, error, detail[:600], printed[:400]))
+                outcomes.append(Outcome(value, error, detail[:1_000], printed[:400]))
     # Only an error can be the reason for fewer outcomes than inputs.
     if len(outcomes) == count or (0 < len(outcomes) < count and outcomes[-1].error):
         return outcomes

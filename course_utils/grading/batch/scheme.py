@@ -35,10 +35,15 @@ class Scheme:
         defined = {name for cell in submission.cells for name in cell.defines()}
         code = "\n".join(cell.source for cell in submission.cells)
         started = dict(START.findall(code))
-        numbers = re.findall(r"^# Exercises (\d{1,2}):", submission.prose, re.M)
+        titles = re.findall(
+            r"^# (Exercises|Project) (\d{1,2}):", submission.prose, re.M
+        )
+        starts = tuple(
+            f"project_{n}_" if kind == "Project" else n.zfill(2) for kind, n in titles
+        )
 
         def evidence(exercise: Exercise) -> float:
-            titled = any(exercise.name.startswith(n.zfill(2)) for n in numbers)
+            titled = exercise.name.startswith(starts)
             answers = sum(question.id in defined for question in exercise.questions)
             return answers + 1.5 * (exercise.name in started) + titled
 

@@ -13,8 +13,19 @@ NUMBERED = r"\b(?:exercises?|chapter|week|homework|hw|lab|assignment|set)\W*0*"
 
 
 def names_exercise(wanted: str, name: str) -> bool:
-    """Whether `wanted` is the exercise's name, its number or its notebook."""
-    return Path(wanted).stem.zfill(2) in (name, name[:2])
+    """Whether `wanted` is the exercise's name, its number or its notebook.
+
+    >>> names_exercise("2", "02_bpe"), names_exercise("project 2", "project_2_vectors")
+    (True, True)
+    """
+    stem = re.sub(r"^project\W*(?=\d)", "project_", Path(wanted).stem.lower())
+    return stem.zfill(2) in (name, "_".join(_parts(name)[:2]).lstrip("_"))
+
+
+def _parts(exercise: str) -> list[str]:
+    """The word "project" or nothing, then the exercise's number, then its words."""
+    parts = exercise.split("_")
+    return parts if parts[0] == "project" else ["", *parts]
 
 
 def choose_column(sheet: Sheet, wanted: str | None, exercise: str) -> int:
@@ -48,9 +59,11 @@ def choose_column(sheet: Sheet, wanted: str | None, exercise: str) -> int:
 
 def _suits(title: str, exercise: str) -> bool:
     """Whether a title is a worksheet's own "Grade", or names this exercise."""
-    number, *words = exercise.split("_")
+    project, number, *words = _parts(exercise)
+    if project and title != "grade" and "project" not in title:
+        return False  # "BERT" or "Week 3" might be a chapter's exercises
     signs = [
-        NUMBERED + re.escape(number.lstrip("0")),
+        (r"project[\W_]*0*" if project else NUMBERED) + re.escape(number.lstrip("0")),
         r"[\W_]+".join(map(re.escape, words)),
     ]
     signs += ["".join(word[:1] for word in words)] * (len(words) > 2)

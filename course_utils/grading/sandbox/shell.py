@@ -15,6 +15,7 @@ from traitlets.config import Config
 
 MAGICS_RUN = {"time", "capture", "writefile"}
 QUESTIONS = "course_utils.questions"
+CHECKER_METHODS = ("check", "hint", "passed", "ready", "borrow", "save", "finish")
 
 skipped: list[str] = []  # what the cell now running asked for, and did not get
 
@@ -56,9 +57,7 @@ class WithoutQuestions:
 
 
 def start_shell() -> Shell:
-    checker = SimpleNamespace(
-        **dict.fromkeys(["check", "hint", "passed", "finish"], _do_nothing)
-    )
+    checker = SimpleNamespace(**dict.fromkeys(CHECKER_METHODS, _do_nothing))
     _stand_in(QUESTIONS, start_exercise=lambda *args, **kwargs: checker)
     _stand_in("course_utils.environment", install_missing=_do_nothing)
     _stand_in(

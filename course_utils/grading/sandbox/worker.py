@@ -1,7 +1,7 @@
 """The student's process. It runs cells and calls answers, as it is told to.
 
-It is never sent a seed or an expected value, and nothing that it says is believed
-except as "this is what my function returned".
+It is never sent a seed or an expected value, nor our answer to a step that is still to
+be judged. Nothing that it says is believed except as "this is what my code gave".
 """
 
 import _thread
@@ -16,8 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.grading.caller import Outcome, call_answer
+from course_utils.grading.definitions import names_used, run_source
 from course_utils.grading.sandbox.shell import Shell, skipped, start_shell
 from course_utils.grading.sandbox.wire import from_line, to_line
+from course_utils.grading.stand_ins import standing_in
 
 GRADING = "course_utils.grading"
 
@@ -69,6 +71,8 @@ def main() -> None:
         with _deadline(seconds):
             if kind == "cell":
                 reply = _run_cell(shell, *arguments)
+            elif kind == "uses":
+                reply = names_used(arguments[0], shell.user_ns)
             else:
                 reply = _call(shell, tracers, *arguments)
     os._exit(0)  # without waiting for the student's threads
@@ -92,11 +96,16 @@ def _call(
     name: str,
     all_inputs: list[tuple[Any, ...]],
     forbidden: tuple[str, ...],
+    trial: tuple[str, str] | None,
+    most_lines: int,
+    stand_ins: dict[str, str],
 ) -> list[tuple[Any, ...]] | None:
     if not callable(answer := shell.user_ns.get(name)):
         return None
-    tracers.clear()
-    outcomes = call_answer(answer, all_inputs, forbidden)
+    tried_by = run_source(*trial, "trial") if trial else None
+    with standing_in(shell.user_ns, stand_ins):
+        tracers.clear()
+        outcomes = call_answer(answer, all_inputs, forbidden, tried_by, most_lines)
     # The caller itself sets a tracer before each call, and another after it.
     if len(tracers) > 2 * len(outcomes) and not any(o.error for o in outcomes):
         detail = "it switched off the watch for forbidden calls"

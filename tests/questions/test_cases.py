@@ -1,0 +1,117 @@
+"""The cases are strong enough: they hold each example, and no mutant gets past them."""
+
+import contextlib
+import json
+import re
+import warnings
+from functools import cache
+from importlib import import_module
+
+import pytest
+
+from course_utils.grading.caller import call_answer
+from course_utils.grading.definitions import gather, run_source
+from course_utils.grading.plain import to_plain
+from course_utils.grading.verdict import fault_of
+from course_utils.questions import EXERCISES
+from tests.questions.mutants import mutants
+from tools.stand_ins import MASTERS, due, solved
+
+SEEDS = [0, "course check", 1, 2, "a secret"]
+
+solved = cache(solved)
+each_question = pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        pytest.param(name, question, id=f"{name}-{question.id}")
+        for name, exercise in EXERCISES.items()
+        for question in exercise.questions
+    ],
+)
+
+
+def passes(question, source, cases):
+    """Like a check, but it stops at the first failure, and soon in an endless loop."""
+    try:
+        answer = run_source(source, question.id, "mutant")
+    except Exception:
+        return False
+    for case in cases:
+        (outcome,) = call_answer(answer, [case.inputs], (), question.trial, 100_000)
+        if fault_of(question, case, outcome):
+            return False
+    return True
+
+
+def own_code(name, question):
+    """The solution's module, and those parts that no earlier step has."""
+    known, questions = solved(name), EXERCISES[name].questions
+    earlier = gather(known, [q.id for q in questions[: questions.index(question)]])
+    module = gather(known, [question.id])
+    parts = {definition.source for definition in known.values()}
+    return module, sorted(p for p in parts if p in module and p not in earlier)
+
+
+@each_question
+def test_no_mutant_passes_unless_it_is_known_to_change_no_result(name, question):
+    number = name[:2] if name[0].isdigit() else "projects"
+    listed = vars(import_module(f"tests.questions.answers_{number}")).get(
+        "HARMLESS", {}
+    )
+    module, parts = own_code(name, question)
+    all_cases = [question.cases(seed) for seed in SEEDS]
+    assert all(passes(question, module, cases) for cases in all_cases)
+    survived = {}
+    with warnings.catch_warnings(action="ignore"):
+        for part in parts:
+            for label, mutant in mutants(part).items():
+                source = module.replace(part, mutant)
+                if count := sum(passes(question, source, c) for c in all_cases):
+                    survived[label] = count
+    # One that is caught on some seeds is not harmless, and cannot be listed.
+    assert survived == dict.fromkeys(listed.get(question.id, {}), len(SEEDS))
+
+
+def test_the_mutants_cover_comparisons_bounds_axes_signs_and_types():
+    source = "for i in range(n):\n    y = -np.array(x).sum(axis=0) < i"
+    assert set(mutants(source)) >= {
+        "for i in range(n - 1):",
+        "y = -np.array(x).sum(axis=0) <= i",
+        "y = -np.array(x).sum(axis=1) < i",
+        "y = np.array(x).sum(axis=0) < i",
+        "y = -np.array(x, dtype=int).sum(axis=0) < i",
+    }
+
+
+def statement_of(name, question):
+    cells = json.loads((MASTERS / f"{name}.ipynb").read_bytes())["cells"]
+    prose = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] != "code")
+    return re.search(rf"## \d+\. {re.escape(question.title)}\n.*?\n## ", prose, re.S)[0]
+
+
+@each_question
+def test_the_statement_has_an_example_and_each_is_a_case(name, question):
+    namespace, calls = {}, []
+    exec(gather(solved(name), [q.id for q in EXERCISES[name].questions]), namespace)
+    answer = namespace[question.id]
+
+    def recorded(*arguments):
+        given = []
+        with contextlib.suppress(TypeError):  # a model is not data, and comes last
+            given.extend(to_plain(argument) for argument in arguments)
+        calls.append(given)
+        return answer(*arguments)
+
+    namespace[question.id] = recorded
+    for block in re.findall(r"```python\n(.*?)```", statement_of(name, question), re.S):
+        exec(block, namespace)
+    assert calls
+    for seed in SEEDS:
+        drawn = [list(case.inputs) for case in question.cases(seed)]
+        for call in calls:  # by repr, since 1 == 1.0
+            assert repr(call) in {repr(inputs[: len(call)]) for inputs in drawn}
+
+
+@pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
+def test_the_stand_ins_are_the_masters_answers(exercise):
+    assert exercise.stand_ins == due(exercise), "run `make exercises`"
