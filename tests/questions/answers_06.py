@@ -11,7 +11,7 @@ def pairs(words, window, right=0, same=lambda words, i, j: i == j, first=0):
         (words[i], words[i + k])
         for k in range(-window, window + 1 + right)
         for i in range(len(words))
-        if first * len(words) <= i + k < len(words) and not same(words, i, i + k)
+        if first <= i + k < len(words) and not same(words, i, i + k)
     ]
 
 
@@ -35,13 +35,13 @@ def loss(v, u):
 
 
 def autograd_step(v, u, rate):
-    both = torch.tensor([v, *u], requires_grad=True)
+    both = torch.tensor([v, *u], dtype=torch.float32, requires_grad=True)
     loss(both[0], both[1:]).backward()
     return both - rate * both.grad
 
 
 def swapped_lines(v, u, rate):
-    v, u = np.array(v), np.array(u)
+    v, u = np.array(v, float), np.array(u, float)
     error = 1 / (1 + np.exp(-u @ v))
     error[0] -= 1
     v -= rate * error @ u
@@ -64,9 +64,16 @@ def bag(
     return [share(context, row) * slope for row in range(len(inputs))]
 
 
+def filled(counts, k, dtype=float, keepdims=True):
+    N, table = np.array(counts), np.zeros_like(counts, dtype=dtype)
+    ratio = N * N.sum() / N.sum(1, keepdims=keepdims) / N.sum(0)
+    table[ratio > k] = np.log(ratio[ratio > k] / k)
+    return table
+
+
 RIGHT = {
     "skipgram_pairs": [pairs],
-    "shifted_ppmi": [pmi_table(lambda pmi, k: max(0, pmi - math.log(k)))],
+    "shifted_ppmi": [pmi_table(lambda pmi, k: max(0, pmi - math.log(k))), filled],
     "one_step": [autograd_step],
     "surviving_share": [kept],
     "cbow_gradient": [bag],
@@ -79,20 +86,29 @@ WRONG = {
             "drops-repeats",
             lambda *inputs: pairs(*inputs, same=lambda w, i, j: w[i] == w[j]),
         ),
-        ("outside-window", lambda *inputs: pairs(*inputs, first=-1)),
+        ("wraps-round", lambda *inputs: pairs(*inputs, first=-math.inf)),
+        ("merges-pairs", lambda *inputs: list(set(pairs(*inputs)))),
     ],
     "shifted_ppmi": [
         ("no-shift", pmi_table(lambda pmi, k: max(0, pmi))),
         ("clips-first", pmi_table(lambda pmi, k: max(0, pmi) - math.log(k))),
         ("shifts-by-k", pmi_table(lambda pmi, k: max(0, pmi - k))),
+        ("truncated", lambda *inputs: filled(*inputs, dtype=None)),
+        ("no-keepdims", lambda *inputs: filled(*inputs, keepdims=False)),
+        (
+            "not-clipped",
+            pmi_table(lambda pmi, k: 0 if pmi == -99 else pmi - math.log(k)),
+        ),
     ],
     "one_step": [
         ("moved-input", swapped_lines),
         ("uphill", lambda v, u, rate: autograd_step(v, u, -rate)),
+        ("outputs-frozen", lambda v, u, rate: [autograd_step(v, u, rate)[0], *u]),
     ],
     "surviving_share": [
         ("over-one", lambda counts, t: kept(counts, t, cap=math.inf)),
         ("dropped", lambda counts, t: 1 - kept(counts, t)),
+        ("tokens-left", lambda counts, t: kept(counts, t) * sum(counts)),
     ],
     "cbow_gradient": [
         ("whole-gradient", lambda *inputs: bag(*inputs, share=list.count)),
@@ -100,5 +116,18 @@ WRONG = {
             "repeats-once",
             lambda *inputs: bag(*inputs, share=lambda c, row: (row in c) / len(c)),
         ),
+        ("merges-context", lambda rows, context, u: bag(rows, list(set(context)), u)),
     ],
+}
+HARMLESS = {
+    "shifted_ppmi": {
+        "N = np.array(counts, dtype=int)": ("counts are whole numbers"),
+    },
+    "one_step": {
+        "v, u = (np.array(v), np.array(u, dtype=float))": ("v is only read"),
+        "v, u = (np.array(v, dtype=float), np.array(u))": ("u is only read"),
+    },
+    "surviving_share": {
+        "f = np.array(counts, dtype=int) / sum(counts)": ("counts are whole numbers"),
+    },
 }
