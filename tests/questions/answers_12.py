@@ -8,9 +8,10 @@ def fakes(ids, places, samples):
 
 def widen(tokens, chosen, left=True, right=True):
     found = set(chosen)
+    goes_on = {n for n, token in enumerate(tokens) if token[:2] == "##"}
     for _ in tokens:
-        found |= {n - 1 for n in found if left and tokens[n].startswith("##")}
-        found |= {n + 1 for n in found if right and "".join(tokens[n + 1 :])[:1] == "#"}
+        found |= {n - 1 for n in found if left and n in goes_on}
+        found |= {n + 1 for n in found if right and n + 1 in goes_on}
     return sorted(found)
 
 
@@ -41,6 +42,7 @@ RIGHT = {
 }
 WRONG = {
     "electra_labels": [
+        ("in-order", lambda ids, places, samples: fakes(ids, sorted(places), samples)),
         (
             "lucky-guess",
             lambda ids, places, _: [int(n in places) for n in range(len(ids))],
@@ -48,19 +50,35 @@ WRONG = {
         ("reversed", lambda *inputs: [1 - label for label in fakes(*inputs)]),
     ],
     "widen": [
+        ("wrong-order", lambda *inputs: list(set(widen(*inputs)))),
+        (
+            "repeats",
+            lambda tokens, chosen: sorted(
+                n for c in chosen for n in widen(tokens, [c])
+            ),
+        ),
         ("rightwards-only", lambda *inputs: widen(*inputs, left=False)),
         ("leftwards-only", lambda *inputs: widen(*inputs, right=False)),
     ],
     "guessing_mask": [
+        ("rows-by-turn", lambda order: [mask(order)[place] for place in order]),
         ("sees-itself", lambda order: mask(order, itself=1)),
         ("transposed", lambda order: mask(order[::-1])),
     ],
     "share_ever_chosen": [
+        ("the-remainder", lambda rate, epochs, copies: ever(rate, epochs % copies)),
         ("ignores-copies", lambda rate, epochs, copies: ever(rate, epochs)),
         ("adds-rates", lambda rate, *counts: min(1, rate * min(counts))),
     ],
     "earliest_seen": [
+        (
+            "one-segment-at-most",
+            lambda p, s, m, layers: by_sets(p, s, min(m, s), layers),
+        ),
         ("one-layer", lambda p, s, m, layers: by_sets(p, s, m, 1)),
         ("memory-each-layer", lambda p, s, m, layers: max(0, p - p % s - layers * m)),
     ],
+}
+HARMLESS = {
+    "electra_labels": {"seen = np.array(ids, dtype=int)": "ids are whole"},
 }

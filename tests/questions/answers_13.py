@@ -38,11 +38,11 @@ def recall(queries, vectors, centres, probes, sign=-1):
     return found / len(queries)
 
 
-def diverse(query, vectors, k, balance, since=0):
+def diverse(query, vectors, k, balance, since=0, highest=max):
     def worth(v):
         if not picks:
             return dot(v, query)
-        penalty = max(dot(v, vectors[j]) for j in picks[since:])
+        penalty = highest(dot(v, vectors[j]) for j in picks[since:])
         return balance * dot(v, query) - (1 - balance) * penalty
 
     picks = []
@@ -65,23 +65,51 @@ RIGHT = {
 }
 WRONG = {
     "mean_reciprocal_rank": [
+        (
+            "ranks-from-zero",
+            lambda r, a: sum(1 / (n - 1) for n in ranks(r, a)) / len(a),
+        ),
+        ("sums", lambda r, a: sum(1 / n for n in ranks(r, a))),
         ("drops-misses", lambda r, a: mean([1 / n for n in ranks(r, a)])),
         ("inverts-the-mean", lambda r, a: 1 / (mean(ranks(r, a)) or float("inf"))),
     ],
     "graded_ndcg": [
+        (
+            "exponential",
+            lambda r, grades: ndcg(r, {n: 2**g - 1 for n, g in grades.items()}),
+        ),
         ("ideal-uncut", lambda *inputs: ndcg(*inputs, cut=False)),
         ("ideal-unsorted", lambda *inputs: ndcg(*inputs, order=list)),
     ],
     "overlapping_chunks": [
+        ("short-text", lambda n, size, shared: chunks(n, size, shared) * (n > shared)),
         ("no-overlap", lambda length, size, _: chunks(length, size, 0)),
         ("needless-tail", lambda *inputs: chunks(*inputs, tail=True)),
     ],
     "ivf_recall": [
+        ("a-list-over", lambda q, v, c, probes: recall(q, v, c, probes + 1)),
         ("one-list", lambda q, v, c, _: recall(q, v, c, 1)),
         ("furthest-lists", lambda *inputs: recall(*inputs, sign=1)),
     ],
     "pick_diverse": [
+        ("summed-penalty", lambda *inputs: diverse(*inputs, highest=sum)),
+        (
+            "penalty-from-zero",
+            lambda *inputs: diverse(*inputs, highest=lambda dots: max(0, *dots)),
+        ),
         ("relevance-only", lambda q, v, k, _: diverse(q, v, k, 1)),
         ("last-pick-only", lambda *inputs: diverse(*inputs, since=-1)),
     ],
+}
+HARMLESS = {
+    "mean_reciprocal_rank": {
+        "scores = [1 / (ranking.index(answer) + 1) if answer in ranking else 0 "
+        "for ranking, answer in zip(rankings, answers, strict=False)]": (
+            "the lists are of one length"
+        ),
+    },
+    "graded_ndcg": {
+        "return sum((gain / np.log(rank + 1) "
+        "for rank, gain in enumerate(gains, 1)))": "the base cancels in the ratio"
+    },
 }
