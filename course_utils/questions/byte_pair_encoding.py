@@ -4,30 +4,25 @@ Words are drawn from two or three letters, so that ties, repeats and overlapping
 where most mistakes hide, turn up in the smallest cases.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from random import Random
+from typing import Any
 
-from course_utils.grading.question import (
-    Case,
-    Exercise,
-    Fault,
-    Mistake,
-    Question,
-    compare,
-)
-from course_utils.tokenization import (
-    apply_merges,
-    count_pairs,
-    learn_merges,
-    merge_pair,
-)
+from course_utils.grading.question import Case, Exercise, Mistake, Question, compare
+from course_utils.questions.arrays import Inputs
+from course_utils.questions.text_to_tokens import with_judge
+from course_utils.tokenization import count_pairs, learn_merges, merge_pair
 
 Pair = tuple[str, str]
-Words = dict[tuple[str, ...], int]
+Word = tuple[str, ...]
+Words = dict[Word, int]
 
 LIBRARIES = ("tiktoken", "tokenizers")
 REFERENCE = ("course_utils.tokenization", *LIBRARIES)
+FREQUENCY = "Frequency is ignored. A word that occurs 5 times counts 5 times."
+LETTERS = "Symbols that are not the pair were joined. Compare each one whole."
 
 
 def random_word(rng: Random, longest: int, letters: str = "abc") -> str:
@@ -43,34 +38,66 @@ def random_merges(rng: Random, steps: int, letters: str = "abc") -> list[Pair]:
     return [m.pair for m in learn_merges(random_words(rng, 6, 7, letters), steps)]
 
 
-def draw_count(rng: Random) -> Iterator[Case]:
-    for count in [0, 1, 1, 1, 2, 3] * 15:
-        words = random_words(rng, count, 5, "ab")
-        yield Case((words,), dict(count_pairs(words)))
+def draw_count(rng: Random) -> Inputs:
+    yield ({("a", "b", "c"): 2, ("b", "c"): 3},)
+    yield ({("ab", "c"): 2, ("a", "bc"): 3},)
+    yield from (({tuple(word): 2},) for word in ("a", "ba", "aaa", "abab"))
+    for count in [0, 1, 1, 1, 2, 3] * 10:
+        yield (random_words(rng, count, 5, "ab"),)
 
 
-def diagnose_count(got: dict[Pair, int], case: Case) -> Mistake | None:
-    (words,) = case.inputs
-    if got == count_pairs(dict.fromkeys(words, 1)):
-        advice = (
-            "Frequency is ignored. A word seen 5 times adds 5 to each of its pairs."
-        )
-        return Mistake("ignores-frequency", advice)
-    if got == count_pairs({word[:-1]: n for word, n in words.items()}):
-        advice = "The last pair of a word is missed. n symbols make n - 1 pairs."
-        return Mistake("misses-last-pair", advice)
+def _count(words: Words, slip: str = "") -> Any:
+    counts: dict[Any, int] = {}
+    for word, n in list(words.items())[-1 if slip == "last-word-only" else 0 :]:
+        pairs = list(pairwise(word))
+        apart = [p for p in set(pairs) for _ in word[len(merge_pair(word, p)) :]]
+        variants: dict[str, list[Any]] = {
+            "misses-last-pair": pairs[:-1],
+            "misses-first-pair": pairs[1:],
+            "steps-by-two": pairs[::2],
+            "once-a-word": list(set(pairs)),
+            "misses-overlaps": apart,
+            "wraps-round": list(pairwise(word[-1:] + word)),
+            "splits-symbols": list(pairwise("".join(word))),
+            "joined-keys": list(map("".join, pairs)),
+        }
+        for pair in variants.get(slip, pairs):
+            before = counts.get(pair, 0)
+            counts[pair] = {
+                "ignores-frequency": before + 1,
+                "misses-repeats": n,
+                "starts-at-one": before + n if before else 1,
+                "adds-one-later": before + 1 if before else n,
+                "one-extra": (before or 1) + n,
+            }.get(slip, before + n)
+        if slip == "first-word-only":
+            return counts
+    return None if slip == "first-word-only" else counts
+
+
+def diagnose_count(got: dict[Pair, int], case: Case) -> Iterator[Mistake]:
     if got.keys() - case.expected.keys():
-        advice = "A pair is listed that no word has. Pairs never span two words."
-        return Mistake("invents-pair", advice)
-    if (
-        got.keys() == case.expected.keys()
-        and sum(got.values()) < count_pairs(words).total()
-    ):
-        advice = "A pair that comes again, even overlapping itself, must add again."
-        return Mistake("misses-repeats", advice)
-    return None
+        advice = "A pair is listed that no word has. A pair is two neighbours within "
+        yield Mistake("invents-pair", advice + "one word, in their order.")
 
 
+COUNT_SLIPS = {
+    "ignores-frequency": FREQUENCY,
+    "misses-repeats/misses-overlaps": "Overlaps count: a a a holds the pair a a twice.",
+    "misses-repeats/once-a-word": "A pair that stands twice in a word counts twice.",
+    "misses-repeats": "A pair that comes again replaces its count. Add to it.",
+    "starts-at-one": "A new pair starts at 1. It should start at the word's frequency.",
+    "one-extra": "Each count is 1 too high. A new pair starts from 0.",
+    "adds-one-later": "A pair that comes again adds 1, not its word's frequency.",
+    "misses-last-pair": "The last pair of a word is missed. n symbols make n - 1.",
+    "misses-first-pair": "The first pair of a word is missed. Places start at 0.",
+    "steps-by-two": "Every other pair is missed. Move on by one symbol, not two.",
+    "invents-pair/wraps-round": "The last symbol pairs with the first, as index -1.",
+    "splits-symbols": "A symbol may have several letters. Do not take it apart.",
+    "joined-keys": "A key must be a tuple of the two symbols, not their joined text.",
+    "last-word-only": "Only the last word is counted. Is the tally reset in the loop?",
+    "first-word-only": "Only the first word is counted. Is `return` inside the loop?",
+}
 COUNT = Question(
     id="count_pairs",
     title="Count the pairs",
@@ -79,51 +106,79 @@ COUNT = Question(
     points=1,
     minutes=5,
     hints=(
-        "Loop over `words.items()`, and inside that over each word's neighbours.",
-        "`zip(word, word[1:])` gives the neighbours. Add the word's frequency, not 1.",
+        "Loop over the words, and inside that over each word's neighbours.",
+        "Each symbol but the last starts a pair. Add the word's frequency, not 1.",
     ),
-    draw=draw_count,
     returns=dict[Pair, int],
-    judge=compare(diagnose_count),
     errors={
-        "KeyError": Mistake(
-            "first-sighting",
-            "A pair met for the first time has no count yet to add to.",
-        )
+        "KeyError": Mistake("first-sighting", "A new pair has no count yet to add to."),
+        "IndexError": Mistake("past-the-end", "The last symbol starts no pair."),
     },
     forbids=REFERENCE,
+    **with_judge(compare(diagnose_count), draw_count, _count, COUNT_SLIPS),
 )
 
 
-def draw_merge(rng: Random) -> Iterator[Case]:
+def draw_merge(rng: Random) -> Inputs:
+    yield ("a", "a", "a", "ab"), ("a", "a")
+    yield from ((("ab", "a"), ("a", "ba")), (("ba", "b"), ("a", "b")))
+    yield from ((tuple(word), ("a", "b")) for word in ("", "a", "ba", "aab", "abab"))
     symbols = ["a", "a", "a", "b", "b", "ab", "ba"]
-    for length in [0, 1, 2, 3, 3, 4, 4, 5, 7] * 25:
+    for length in [1, 2, 3, 3, 4, 4, 5, 7] * 15:
         word = tuple(rng.choices(symbols, k=length))
-        pair = rng.choice([*pairwise(word), ("a", "a"), ("a", "b")])
-        yield Case((word, pair), merge_pair(word, pair))
-    yield Case((("ab", "a"), ("a", "ba")), ("ab", "a"))
+        yield word, rng.choice([*pairwise(word), ("a", "a"), ("a", "b")])
 
 
-def diagnose_merge(got: tuple[str, ...], case: Case) -> Mistake | None:
+def _merge(word: Word, pair: Pair, slip: str = "") -> Word:
+    if slip == "matches-letters":
+        return tuple(" ".join(word).replace(" ".join(pair), "".join(pair)).split())
+    if slip == "from-the-right":
+        mirrored = tuple(symbol[::-1] for symbol in reversed(word))
+        joined = merge_pair(mirrored, (pair[1][::-1], pair[0][::-1]))
+        return tuple(symbol[::-1] for symbol in reversed(joined))
+    merged: list[str] = []
+    i = 0
+    while i < len(word) - (slip in ("drops-symbol", "last-twice")):
+        here = word[i : i + 2]
+        found = {
+            "compares-joined": "".join(here) == "".join(pair),
+            "either-order": pair in (here, here[::-1]),
+            "misses-occurrence": here == pair and i == len(merged),
+            "misses-last-pair": here == pair and i + 2 < len(word),
+            "never-joins": False,
+        }.get(slip, here == pair)
+        merged.append("".join(here) if found else word[i])
+        i += 1 + (found and slip != "reuses-symbol")
+    return (*merged, word[-1]) if slip == "last-twice" else tuple(merged)
+
+
+def diagnose_merge(got: Word, case: Case) -> Iterator[Mistake]:
     word, pair = case.inputs
-    spelt, spelling = "".join(got), "".join(word)
-    if len(spelt) < len(spelling):
-        advice = "A symbol is lost. The last one has no neighbour but must be kept."
-        return Mistake("drops-symbol", advice)
-    if len(spelt) > len(spelling):
-        advice = "A symbol is used twice. After a join, move on by two places."
-        return Mistake("reuses-symbol", advice)
-    if len(got) < len(case.expected) or set(got) - {*word, "".join(pair)}:
-        advice = "Symbols that are not the pair were joined. Compare each one whole."
-        return Mistake("matches-letters", advice)
-    if len(got) > len(case.expected):
-        advice = (
-            "The pair is still there. Join it everywhere, up to the word's very end."
-        )
-        return Mistake("misses-occurrence", advice)
-    return Mistake("from-the-right", "Where occurrences overlap, the left one wins.")
+    if (extra := len("".join(got)) - len("".join(word))) < 0:
+        yield Mistake("drops-symbol", "Symbols are lost. Copy all that are not joined.")
+    elif extra:
+        yield Mistake("reuses-symbol", MERGE_SLIPS["reuses-symbol"])
+    elif len(got) < len(case.expected) or set(got) - {*word, "".join(pair)}:
+        yield Mistake("matches-letters", "Something other than the pair is changed.")
+    elif pair in pairwise(got):
+        advice = "The pair is still there. Look at every place, also just after a join."
+        yield Mistake("misses-occurrence", advice)
 
 
+MERGE_SLIPS = {
+    "drops-symbol": "The last symbol is lost. It has no neighbour, but must be kept.",
+    "reuses-symbol/last-twice": "The last symbol is added even after it was joined.",
+    "reuses-symbol": "A symbol is used twice. After a join, move on by two places.",
+    "misses-occurrence": "Only the first occurrence is joined. Go on to the end.",
+    "misses-occurrence/misses-last-pair": "A pair at the very end is not joined.",
+    "never-joins": "Nothing is ever joined. Is a list compared with the tuple `pair`, "
+    "which it never equals, or is the old word returned?",
+    "from-the-right": "Where occurrences overlap, the left one wins.",
+    "matches-letters": LETTERS,
+    "matches-letters/compares-joined": "Compare the two symbols, not their joined "
+    "text: ab a is not the pair a ba.",
+    "either-order": "Order matters: b a is not the pair a b.",
+}
 MERGE = Question(
     id="merge_pair",
     title="Merge one pair",
@@ -135,51 +190,84 @@ MERGE = Question(
         "Walk through the word with an index, and build a new list as you go.",
         "At each place you either join two symbols and move on by two, or copy one "
         "and move on by one. That suits `while` better than `for`.",
-        "The slice `word[i : i + 2]` is safe even at the last symbol.",
+        "The last symbol has no neighbour. An index past the end fails; a slice won't.",
     ),
-    draw=draw_merge,
     returns=tuple[str, ...],
-    judge=compare(diagnose_merge),
     errors={
-        "IndexError": Mistake("past-the-end", "The last symbol has no right neighbour.")
+        "IndexError": Mistake(
+            "past-the-end",
+            "An index is past the end. The last symbol has no right neighbour, a join "
+            "makes the word shorter, and a word may be empty.",
+        )
     },
     forbids=REFERENCE,
+    **with_judge(compare(diagnose_merge), draw_merge, _merge, MERGE_SLIPS),
 )
 
 
+def draw_split(rng: Random) -> Inputs:
+    yield from ((word, [("a", "b")]) for word in ("abc", "a", "cab", "abab"))
+    yield "aaa", [("a", "a")]
+    for a, b, c in ["abc", "cba", rng.sample("abcde", 3)]:  # merges that compete
+        yield a + b + c, [(b, c), (a, b)]
+        yield a + b + c, [(a, b), (b, c)]
+        yield a + b + c, [(b, c), (a, b), (a, b + c)]
+    yield "abcxyz", [("a", "b"), ("b", "c"), ("y", "z"), ("x", "y")]
+    yield "abcd", [("a", "b"), ("c", "d"), ("ab", "c")]
+    yield "abcd", [("a", "b"), ("ab", "c"), ("c", "d")]
+    for steps in [0, 1, 2, 2, 3, 3, 5, 8] * 15:
+        yield random_word(rng, 3 + steps), random_merges(rng, steps)
+
+
+def _split(word: str, merges: list[Pair], slip: str = "") -> list[str]:
+    symbols = tuple(word)
+    if slip in ("misses-occurrence", "matches-letters"):
+        for pair in merges:
+            symbols = _merge(symbols, pair, slip)
+        return list(symbols)
+    keys: dict[str, Callable[[int], Any]] = {
+        "leftmost": lambda i: i,
+        "rightmost": lambda i: pairs[::-1].index(pairs[i]),
+        "latest-first": lambda i: -merges.index(pairs[i]),
+        "alphabetical": lambda i: pairs[i],
+        "from-the-right": lambda i: (merges.index(pairs[i]), -i),
+    }
+    while set(pairs := list(pairwise(symbols))) & set(merges):
+        places = [i for i, pair in enumerate(pairs) if pair in merges]
+        i = min(places, key=keys.get(slip, lambda i: merges.index(pairs[i])))
+        wrong = {"index-of-option": places.index(i), "rank": merges.index(pairs[i])}
+        i = wrong.get(slip, i)
+        symbols = (*symbols[:i], "".join(pairs[i]), *symbols[i + 2 :])
+    return list(symbols)
+
+
 def planted_split(word: str, merges: list[Pair]) -> list[str]:
-    symbols = list(word)
-    while found := [i for i, pair in enumerate(pairwise(symbols)) if pair in merges]:
-        i = found[0]
-        symbols[i : i + 2] = [symbols[i] + symbols[i + 1]]
-    return symbols
+    return _split(word, merges, "leftmost")
 
 
-def draw_split(rng: Random) -> Iterator[Case]:
-    for steps in [0, 1, 2, 2, 3, 3, 5, 8] * 25:
-        word, merges = random_word(rng, 3 + steps), random_merges(rng, steps)
-        yield Case((word, merges), list(apply_merges(tuple(word), merges)))
-    for _ in range(8):  # two merges that compete for a letter
-        a, b, c = rng.sample("abcde", 3)
-        yield Case((a + b + c, [(b, c), (a, b)]), [a, b + c])
-        yield Case((a + b + c, [(a, b), (b, c)]), [a + b, c])
-        yield Case((a + b + c, [(b, c), (a, b), (a, b + c)]), [a + b + c])
-
-
-def diagnose_split(got: list[str], case: Case) -> Mistake | None:
+def diagnose_split(got: list[str], case: Case) -> Iterator[Mistake]:
     word, merges = case.inputs
     if "".join(got) != word:
-        return Mistake("changes-word", "Joined up, the tokens must spell the word.")
-    if any(pair in merges for pair in pairwise(got)):
+        yield Mistake("changes-word", "Joined up, the tokens must spell the word.")
+    elif any(pair in merges for pair in pairwise(got)):
         advice = "A learnt pair is left unjoined. Go on until no merge applies."
-        return Mistake("stops-early", advice)
-    advice = (
-        "The wrong merge went first. When two compete, the one learnt earlier wins, "
-        "wherever it stands in the word and however long it is."
-    )
-    return Mistake("wrong-priority", advice)
+        yield Mistake("stops-early", advice)
+    elif set(got) <= {*word, *map("".join, merges)}:
+        yield Mistake("wrong-priority", f"The wrong merge goes first. {EARLIEST}")
 
 
+EARLIEST = "When two compete, the one that was learnt earlier wins."
+SPLIT_SLIPS = {
+    "from-the-right": "Where a pair overlaps itself, the left occurrence wins.",
+    "wrong-priority/rightmost": f"The rightmost pair goes first. {EARLIEST}",
+    "wrong-priority/latest-first": f"The latest merge goes first. {EARLIEST}",
+    "wrong-priority/alphabetical": f"The pairs go from A to Z. {EARLIEST}",
+    "index-of-option": "The pair's place among the options is used as its place in "
+    "the word. Look for it among all the pairs.",
+    "rank": "The pair's place in `merges` is used as its place in the word.",
+    "misses-occurrence": "Each merge is used once, but its pair may come again.",
+    "matches-letters": LETTERS,
+}
 SPLIT = Question(
     id="split_word",
     title="The encoder that is nearly right",
@@ -190,70 +278,100 @@ SPLIT = Question(
     hints=(
         "Work the failing input by hand, replaying the merges in their order.",
         "When two merges both apply, which does the code take? Which should it?",
-        "`merges.index(pair)` says how early a pair was learnt.",
+        "A pair's place in `merges` says how early it was learnt.",
     ),
-    draw=draw_split,
     returns=list[str],
-    judge=compare(diagnose_split),
     forbids=REFERENCE,
     planted=planted_split,
+    **with_judge(compare(diagnose_split), draw_split, _split, SPLIT_SLIPS),
 )
 
 
-def draw_capped(rng: Random) -> Iterator[Case]:
-    for count in [0, 1, 1, 2, 2, 3, 5] * 20:
-        words = random_words(rng, count, 8)
+def draw_capped(rng: Random) -> Inputs:
+    yield from (({("a", "b", "c"): 5, ("c", "a"): 1}, n, 2) for n in range(4))
+    yield from (({("ab", "c", "a"): 1}, 2, longest) for longest in (1, 2, 3, 4))
+    yield from (({tuple(word): 1}, 1, 2) for word in ("abc", "cba"))
+    yield {("a", "b"): 1, ("b", "c"): 2, ("c", "a"): 3}, 2, 2
+    for count in [0, 1, 1, 2, 2, 3, 5] * 15:
         steps, longest = rng.randint(1, 3 * count + 1), rng.choice([2, 2, 3, 3, 4])
-        yield Case((words, steps, longest), _capped(words, steps, longest))
+        yield random_words(rng, count, 8), steps, longest
 
 
-def _capped(words: Words, steps: int, longest: int) -> list[Pair]:
-    ranked = (pair for pair, _ in count_pairs(words).most_common())
-    pair = next((p for p in ranked if len("".join(p)) <= longest), None)
-    if not (steps and pair):
-        return []
-    merged = {merge_pair(word, pair): n for word, n in words.items()}
-    return [pair, *_capped(merged, steps - 1, longest)]
+def _capped(words: Words, steps: int, longest: int, slip: str = "") -> Any:
+    longest += {"cap-too-strict": -1, "cap-too-loose": 1, "too-long": 99}.get(slip, 0)
+    measure: Any = max if slip == "measures-halves" else sum
+    merges: list[Pair] = []
+    skipped: list[Pair] = []
+    for step in range(steps + {"too-many": 1, "too-few": -1}.get(slip, 0)):
+        if slip == "ignores-frequency" or (step and slip == "loses-frequency"):
+            words = dict.fromkeys(words, 1)
+        counts = count_pairs(words)
+        sizes = {
+            p: 2 if slip == "counts-symbols" else measure(map(len, p)) for p in counts
+        }
+        fitting = [pair for pair in counts if sizes[pair] <= longest]
+        options = {
+            "gives-up": list(counts),
+            "skip-costs-step": [pair for pair in counts if pair not in skipped],
+            "counts-once": [pair for pair in fitting if pair not in merges],
+            "needs-two": [pair for pair in fitting if counts[pair] > 1],
+        }.get(slip, fitting)
+        if not options:
+            break
+        best = (min if slip == "not-commonest" else max)(
+            options, key=counts.__getitem__
+        )
+        if best not in fitting:
+            skipped.append(best)
+            continue
+        merges.append(best)
+        if slip == "returns-early":
+            return merges
+        if slip not in ("stale-counts", "counts-once"):
+            words = {merge_pair(word, best): n for word, n in words.items()}
+    if slip == "returns-early":
+        return None
+    return list(map("".join, merges)) if slip == "returns-tokens" else merges
 
 
-def judge_capped(got: list[Pair], case: Case) -> Fault | None:
+def diagnose_capped(got: list[Pair], case: Case) -> Iterator[Mistake]:
     """Replay the answer's merges, and explain the first that is not the right one."""
     words, _, longest = case.inputs
-    for pair, due in zip(got, [*case.expected, None], strict=False):
-        counts = count_pairs(words)
-        if len("".join(pair)) > longest:
-            advice = f"{''.join(pair)!r} has more than {longest} characters."
-            return Fault(Mistake("too-long", advice))
-        if pair not in counts:
-            advice = f"{pair} no longer occurs. Merge and recount after every step."
-            return Fault(Mistake("stale-counts", advice))
-        if due is None:
-            return Fault(Mistake("too-many", "There are more merges than `steps`."))
-        if pair != due and len("".join(due)) == longest > len("".join(pair)):
-            break
-        if counts[pair] < counts[due]:
-            advice = f"{pair} occurs {counts[pair]} times, but {due} {counts[due]}."
-            return Fault(Mistake("not-commonest", advice))
+    if any(len(left + right) > longest for left, right in got):
+        yield Mistake("too-long", "Choose only among the pairs that are short enough.")
+        return
+    for pair, due in zip(got, case.expected, strict=False):
         if pair != due:
-            advice = (
-                f"{pair} ties with {due}, and the pair met first must win. Do your "
-                "counts list the pairs in the order they were met?"
-            )
-            return Fault(Mistake("tie-rule", advice))
+            counts = count_pairs(words)
+            if counts[pair] == counts[due]:
+                advice = f"{pair} ties with {due}, and the pair met first must win. A "
+                yield Mistake("tie-rule", advice + "sort or a set loses that order.")
+            advice = "Choose by the current counts, and let the first met win a tie."
+            yield Mistake("not-commonest", f"{due} is due before {pair}. {advice}")
+            return
         words = {merge_pair(word, pair): n for word, n in words.items()}
-    if got == case.expected:
-        return None
-    if got == _capped(case.inputs[0], case.inputs[1], longest - 1):
-        advice = "A token of exactly `longest` characters is allowed."
-        return Fault(Mistake("cap-too-strict", advice))
-    if got == case.expected[: len(got)]:
-        advice = (
-            "Skip a pair that is too long and take the next best, at no cost in steps."
-        )
-        return Fault(Mistake("gives-up", advice))
-    return Fault()
 
 
+CAPPED_SLIPS = {
+    "counts-symbols": "A pair always has 2 symbols. The limit is on their characters.",
+    "too-long": "The limit is not applied. Leave out the pairs that are too long.",
+    "measures-halves": "The limit is on the two symbols together, not on each.",
+    "cap-too-strict": "A token of exactly `longest` characters is allowed.",
+    "cap-too-loose": "A token with one character more than `longest` gets through.",
+    "gives-up": "When the commonest pair is too long, take the next best.",
+    "gives-up/skip-costs-step": "Skipping a pair uses up a step. Only a merge should.",
+    "too-many": "There is one merge more than `steps`.",
+    "too-few": "It stops one merge short of `steps`.",
+    "returns-early": "It stops after one merge. Is `return` inside the loop?",
+    "needs-two": "A pair that occurs only once may be merged too.",
+    "stale-counts": "The same pair wins every time. Merge it in the words, keep the "
+    "new words, and count again.",
+    "stale-counts/counts-once": "The counts are stale. Merge and recount each step.",
+    "loses-frequency": "The words lose their frequencies when they are merged.",
+    "ignores-frequency": FREQUENCY,
+    "not-commonest": "The rarest pair is chosen. Take the commonest.",
+    "returns-tokens": "Return the pairs, not the tokens that they make.",
+}
 CAPPED = Question(
     id="learn_capped",
     title="Training with a limit on length",
@@ -264,59 +382,72 @@ CAPPED = Question(
     hints=(
         "Start from the chapter's loop: count, choose, merge. Only the choice changes.",
         "Before choosing, keep the pairs whose two symbols together are short enough.",
-        "`max(allowed, key=counts.get)` keeps the first of equals. Stop when "
-        "`allowed` is empty.",
+        "Stop if none is left. Otherwise take the commonest: of equals, `max` keeps "
+        "the first.",
     ),
-    draw=draw_capped,
     returns=list[Pair],
-    judge=judge_capped,
     errors=dict.fromkeys(
         ["ValueError", "IndexError"],
-        Mistake("runs-out", "When no allowed pair is left, return the merges so far."),
+        Mistake("runs-out", "Is it choosing from nothing? Stop if no pair is allowed."),
     ),
     forbids=LIBRARIES,
+    **with_judge(compare(diagnose_capped), draw_capped, _capped, CAPPED_SLIPS),
 )
 
 
-def _saved(words: dict[str, int], merges: list[Pair]) -> list[int]:
-    lengths = [
-        sum(n * len(apply_merges(tuple(word), merges[:k])) for word, n in words.items())
-        for k in range(len(merges) + 1)
-    ]
-    return [before - after for before, after in pairwise(lengths)]
-
-
-def draw_savings(rng: Random) -> Iterator[Case]:
-    for count in [1, 1, 1, 2, 3, 5] * 20:
+def draw_savings(rng: Random) -> Inputs:
+    yield {"abc": 2, "ab": 3}, [("a", "b"), ("b", "c"), ("ab", "c")]
+    yield from (({word: 2}, [("a", "a")]) for word in ("a", "aaa", "aaaa"))
+    yield from (({}, [("a", "b")]), ({"ab": 1}, []))
+    for count in [1, 1, 1, 2, 3, 5] * 12:
         words = {"".join(w): n for w, n in random_words(rng, count, 6, "ab").items()}
-        merges = random_merges(rng, rng.randint(1, count + 2), "ab")
-        yield Case((words, merges), _saved(words, merges))
+        yield words, random_merges(rng, rng.randint(1, count + 2), "ab")
 
 
-def diagnose_savings(got: list[int], case: Case) -> Mistake | None:
-    words, merges = case.inputs
-    if len(got) != len(merges):
-        return Mistake("wrong-length", "Give one number for each merge, even a 0.")
-    if got == _saved(dict.fromkeys(words, 1), merges):
-        advice = "A word that occurs 5 times saves its tokens 5 times."
-        return Mistake("ignores-frequency", advice)
-    if got == [sum(case.expected[: k + 1]) for k in range(len(merges))]:
-        advice = "These are running totals. Give what each merge saves by itself."
-        return Mistake("running-total", advice)
-    if got == [_saved(words, [pair])[0] for pair in merges]:
-        advice = "Each merge must act on the words as the merges before it left them."
-        return Mistake("starts-afresh", advice)
-    if any(
-        a == b and claimed > saved
-        for (a, b), claimed, saved in zip(merges, got, case.expected, strict=True)
-    ):
-        advice = (
-            "A pair's count is not its saving: in aaa it stands twice, but joins once."
-        )
-        return Mistake("counts-overlaps", advice)
-    return None
+def _saved(words: dict[str, int], merges: list[Pair], slip: str = "") -> list[int]:
+    saved = [0] * len(merges)
+    for word, n in words.items():
+        symbols = tuple(word)
+        for k, pair in enumerate(merges):
+            merged = _merge(symbols, pair, slip)
+            fewer = {
+                "counts-overlaps": Counter(pairwise(symbols))[pair],
+                "once-a-word": int(merged != symbols),
+                "searches-text": word.count("".join(pair)),
+                "tokens-left": len(merged),
+            }.get(slip, len(symbols) - len(merged))
+            saved[k] *= slip != "last-word-only"
+            lost = slip == "ignores-frequency" or (k and slip == "loses-frequency")
+            saved[k] += fewer * (1 if lost else n)
+            symbols = symbols if slip == "starts-afresh" else merged
+    if slip == "drops-zeros":
+        return [tokens for tokens in saved if tokens]
+    return list(accumulate(saved)) if slip == "running-total" else saved
 
 
+def diagnose_savings(got: list[int], case: Case) -> Iterator[Mistake]:
+    if len(got) != len(case.expected):
+        yield Mistake("wrong-length", "Give exactly one number for each merge.")
+
+
+SAVINGS_SLIPS = {
+    "ignores-frequency": FREQUENCY,
+    "loses-frequency": "The words lose their frequencies when they are merged.",
+    "counts-overlaps": "A pair's count is not its saving: in aaa it stands twice, but "
+    "joins once.",
+    "once-a-word": "A merge may join several places in a word. Each saves a token.",
+    "running-total": "These are running totals. Measure each merge against the "
+    "length just before it.",
+    "starts-afresh": "Each merge must act on the words as the earlier ones left them.",
+    "searches-text": "The letters of a pair may be in a word, yet already belong to "
+    "other tokens. Merge the symbols, rather than search the text.",
+    "matches-letters": LETTERS,
+    "tokens-left": "These are the lengths after each merge. Give how far they fall.",
+    "last-word-only": "Only the last word counts. Add up the savings of all of them.",
+    "drops-zeros": "A merge that saves nothing still needs its 0.",
+    "never-joins": "Nothing is ever saved. Is each word a tuple of letters, and is its "
+    "length in symbols taken both before and after the merge?",
+}
 SAVINGS = Question(
     id="savings",
     title="What each merge is worth",
@@ -329,38 +460,68 @@ SAVINGS = Question(
         "The text's length in tokens is the sum of frequency × symbols over the words.",
         "Measure that length before and after each merge, and subtract.",
     ),
-    draw=draw_savings,
     returns=list[int],
-    judge=compare(diagnose_savings),
+    errors={"KeyError": Mistake("absent-pair", "A pair may not occur in this text.")},
     forbids=LIBRARIES,
+    **with_judge(compare(diagnose_savings), draw_savings, _saved, SAVINGS_SLIPS),
 )
 
 
-def draw_recover(rng: Random) -> Iterator[Case]:
-    for steps in [0, 1, 2, 3, 4, 5, 6, 8, 12, 16] * 15:
-        merges = random_merges(rng, steps, "ab")
-        yield Case((["a", "b", *map("".join, merges)],), merges)
+def draw_recover(rng: Random) -> Inputs:
+    yield (["a", "b", "ab", "ba", "aba"],)
+    yield (["a", "b", "ba", "ab", "aba"],)
+    yield (["a", "aa", "aaaa", "aaa"],)
+    yield (["a", "b", "c", "bc", "ab", "abc"],)
+    for steps in [0, 1, 2, 3, 4, 5, 6, 8, 12, 16] * 8:
+        letters = rng.choice(["ab", "ab", "cab"])
+        yield ([*letters, *map("".join, random_merges(rng, steps, letters))],)
 
 
-def diagnose_recover(got: list[Pair], case: Case) -> Mistake | None:
+def _recover(tokens: list[str], slip: str = "") -> list[Pair]:
+    merges: list[Any] = []
+    for i, token in enumerate(tokens):
+        if cuts := [(token[:k], token[k:]) for k in range(1, len(token))]:
+            anywhere = [cut for cut in cuts if set(cut) <= set(tokens)]
+            earlier = [cut for cut in anywhere if set(cut) <= set(tokens[:i])]
+            guesses = {
+                "first-letter": cuts[0],
+                "last-letter": cuts[-1],
+                "first-cut": anywhere[0],
+                "last-cut": anywhere[-1],
+                "any-valid-cut": earlier[0],
+                "longest-left": earlier[-1],
+            }
+            merges.append(guesses.get(slip) or tuple(_split(token, merges, slip)))
+    return merges
+
+
+def diagnose_recover(got: list[Pair], case: Case) -> Iterator[Mistake]:
     (tokens,) = case.inputs
-    if ["".join(pair) for pair in got] != tokens[2:]:
+    if list(map("".join, got)) != list(map("".join, case.expected)):
         advice = "Give one pair for each token longer than a letter, in the same order."
-        return Mistake("wrong-tokens", advice)
+        yield Mistake("wrong-tokens", advice)
+        return
     pair = next(p for p, due in zip(got, case.expected, strict=True) if p != due)
-    earlier = tokens[: tokens.index("".join(pair))]
-    if not set(pair) <= set(earlier):
-        advice = (
-            f"{pair} has a half that was not yet a token when this merge was learnt."
-        )
-        return Mistake("half-not-a-token", advice)
-    advice = (
-        f"Both halves of {pair} are tokens, but BPE would never have them side by "
-        "side: the earlier merges cut these letters elsewhere."
-    )
-    return Mistake("any-valid-cut", advice)
+    if set(pair) <= set(tokens[: tokens.index("".join(pair))]):
+        yield Mistake("any-valid-cut", f"Both halves of {pair} are tokens. {REPLAY}")
+    else:
+        advice = f"{pair} has a half that was not yet a token when this was learnt."
+        yield Mistake("half-not-a-token", advice)
 
 
+REPLAY = "But the earlier merges decide which two symbols stood side by side."
+RECOVER_SLIPS = {
+    "any-valid-cut": f"This is the first cut that fits. {REPLAY}",
+    "any-valid-cut/longest-left": f"This is the last cut that fits. {REPLAY}",
+    "any-valid-cut/first-cut": f"This is the first cut into tokens. {REPLAY}",
+    "any-valid-cut/last-cut": f"This is the last cut into tokens. {REPLAY}",
+    "first-letter": f"This always cuts off the first letter. {REPLAY}",
+    "last-letter": f"This always cuts off the last letter. {REPLAY}",
+    "leftmost": f"In splitting a token, the leftmost pair goes first. {EARLIEST}",
+    "latest-first": f"In splitting a token, the latest merge goes first. {EARLIEST}",
+    "misses-occurrence": "In splitting a token, a merge may apply more than once.",
+    "matches-letters": LETTERS,
+}
 RECOVER = Question(
     id="recover_merges",
     title="Recover the merges from the table",
@@ -375,10 +536,9 @@ RECOVER = Question(
         "Split the token's own letters with the merges found so far. Exactly two "
         "symbols remain.",
     ),
-    draw=draw_recover,
     returns=list[Pair],
-    judge=compare(diagnose_recover),
     forbids=LIBRARIES,
+    **with_judge(compare(diagnose_recover), draw_recover, _recover, RECOVER_SLIPS),
 )
 
 EXERCISE = Exercise(

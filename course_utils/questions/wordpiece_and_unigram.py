@@ -1,10 +1,13 @@
 """The questions of chapter 3."""
 
 import math
-from collections.abc import Iterator
-from itertools import accumulate
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import accumulate, takewhile
 from random import Random
+from typing import Any
 
+from course_utils.grading.plain import close
 from course_utils.grading.question import (
     Case,
     Exercise,
@@ -12,15 +15,21 @@ from course_utils.grading.question import (
     Mistake,
     Question,
     compare,
-    matches,
 )
+from course_utils.questions.arrays import Inputs, by_formula
 from course_utils.questions.byte_pair_encoding import REFERENCE, random_word
-from course_utils.tokenization import longest_match, viterbi
-from course_utils.tokenization.unigram.segmentations import forward
+from course_utils.questions.text_to_tokens import with_judge
+from course_utils.tokenization import longest_match
+
+Model = Mapping[str, float]
 
 FORBIDDEN = (*REFERENCE, "sentencepiece")
+LETTERS = ["a", "b", "##a", "##b"]
+MARKS = "The first token has no ##, and every later one has."
 TOO_MANY_PATHS = Mistake(
-    "lists-paths", "There are too many paths to visit. Keep one number for each place."
+    "lists-paths",
+    "If only a long word does this, there are too many paths to visit: keep one number "
+    "for each place. If a short one does, a loop makes no progress.",
 )
 
 
@@ -30,33 +39,90 @@ def random_tokens(rng: Random, count: int) -> list[str]:
 
 def random_model(rng: Random, count: int) -> dict[str, float]:
     tokens = ["a", "b", *random_tokens(rng, count)]
-    return {token: rng.randint(1, 30) / 100 for token in tokens}
+    primes = [3, 7, 11, 13, 17, 19, 23, 29, 31, 37]  # so that only like paths tie
+    rng.shuffle(primes)
+    return {token: prime / 100 for token, prime in zip(tokens, primes, strict=False)}
 
 
-def logs(p: dict[str, float]) -> dict[str, float]:
-    return {token: math.log(p[token]) for token in p}
+def draw_match(rng: Random) -> Inputs:
+    yield "abca", ["a", "ab", "##c", "##ca"]
+    yield "abb", ["a", "ab", "##bb"]
+    yield from (("ab", tokens) for tokens in ([], ["a", "b"], ["##a", "##b"]))
+    yield from ((word, LETTERS) for word in ("a", "abb", "abcb", "aBa", "abababab"))
+    yield "abbbbb", ["a", "##b", "##bbbbb"]
+    yield "abbbbb", ["a", "##b", "abbbbb"]
+    for count in [1, 2, 3, 4, 6] * 20:
+        tokens = random_tokens(rng, count) + rng.choice([[], LETTERS])
+        tokens += ["##" + token for token in random_tokens(rng, count)]
+        rng.shuffle(tokens)
+        yield random_word(rng, 3 + count // 2, "ab"), list(dict.fromkeys(tokens))
 
 
-def draw_match(rng: Random) -> Iterator[Case]:
-    for count in [1, 2, 3, 4, 6] * 30:
-        tokens = random_tokens(rng, count) + [
-            "##" + t for t in random_tokens(rng, count)
-        ]
-        word = random_word(rng, 2 + count // 2, "ab")
-        yield Case((word, tokens), longest_match(word, tokens))
+def _match(word: str, tokens: list[str], slip: str = "", later: bool = False) -> Any:
+    if len(word) <= (slip == "stops-one-short"):
+        return []
+    mark = "##" * {"no-marks": False, "marks-first": True}.get(slip, later)
+    starts = [mark + word[:n] for n in range(1, len(word) + 1)]
+    fits = [token for token in starts if token in tokens]
+    bare = [token.lstrip("#") for token in tokens]
+    fits = {
+        "ignores-marks": [token for token in starts if token.lstrip("#") in bare],
+        "looks-up-bare": [token for token in starts if token.lstrip("#") in tokens],
+        "accepts-bare": [t for t in starts if t in fits or t.lstrip("#") in tokens],
+        "not-longest": fits[::-1],
+        "list-order": [token for token in tokens[::-1] if token in fits],
+        "stops-at-miss": list(takewhile(tokens.__contains__, starts)),
+        "needless-unknown": [token for token in fits if token != starts[-1]],
+        "never-one-letter": [token for token in fits if token != starts[0]],
+    }.get(slip, fits)
+    if not fits:
+        if slip == "unknown-letter":
+            return ["[UNK]", *_match(word[1:], tokens, slip, later=True)]
+        return [] if slip == "no-unknown" else ["[UNK]"]
+    for token in reversed(fits):
+        used = len(token) - len(mark) * (slip != "skips-past-marks")
+        used = {"skips-a-letter": used + 1, "moves-by-one": 1}.get(slip, used)
+        rest = _match(word[used:], tokens, slip, later=True)
+        if rest != ["[UNK]"] or slip in ("partly-unknown", "unknown-letter"):
+            return [token.lstrip("#") if slip == "marks" else token, *rest]
+        if slip != "backtracks":
+            break
+    return ["[UNK]"]
 
 
-def diagnose_match(got: list[str], case: Case) -> Mistake | None:
+def diagnose_match(got: list[str], case: Case) -> Iterator[Mistake]:
     if "[UNK]" in got and len(got) > 1:
-        return Mistake("partly-unknown", "If one step fails, the whole word is [UNK].")
-    if any(token.startswith("##") != (n > 0) for n, token in enumerate(got)):
-        return Mistake("marks", "Every token but the first must start with ##.")
-    if case.expected == ["[UNK]"]:
-        advice = "Longest match gets stuck here. It never settles for a shorter token."
-        return Mistake("not-longest", advice)
-    return Mistake("not-longest", "A longer token fits. Try the longest first.")
+        yield Mistake("partly-unknown", MATCH_SLIPS["partly-unknown"])
+    elif case.expected == ["[UNK]"] and len(got) == 1 and "unk" in got[0].lower():
+        yield Mistake("misspelt-unknown", 'The unknown token is spelt "[UNK]".')
+    elif any(token.startswith("##") != (n > 0) for n, token in enumerate(got)):
+        yield Mistake("marks", MARKS)
 
 
+MATCH_SLIPS = {
+    "partly-unknown": "If one step fails, the whole word is [UNK], and nothing else.",
+    "unknown-letter": "One letter that does not fit makes the whole word [UNK].",
+    "no-unknown": "When no token fits, the tokens so far are returned. Return [UNK].",
+    "backtracks": "Longest match never goes back to try a shorter token.",
+    "skips-past-marks": "After a ## token it moves on two letters too far. The ## is "
+    "part of the token's length, but not of the word.",
+    "marks": "The right tokens are found, but returned without their ##.",
+    "no-marks": "Later pieces are looked up without ##. Put it in front of them.",
+    "marks-first": "The first piece is looked up with ##. Only later ones have it.",
+    "not-longest": "The shortest token that fits is taken. Take the longest.",
+    "list-order": "The first token in the list that fits is taken. Take the longest.",
+    "stops-at-miss": "The search ends at the first piece that is no token, but a "
+    "longer piece may still be one.",
+    "never-one-letter": "A piece of one letter is never tried. Check the range.",
+    "stops-one-short": "The loop ends when one letter is still left.",
+    "skips-a-letter": "A letter is skipped after each token. Go on from its end.",
+    "moves-by-one": "It moves on by one letter. Move past the whole token.",
+    "accepts-bare": f"A token without ## is accepted inside a word. {MARKS}",
+    "looks-up-bare": "The ## is added after the look-up. Look the piece up with it.",
+    "ignores-marks": f"The look-up treats a and ##a as the same token. {MARKS}",
+    "needless-unknown": "A word that can be spelt gives [UNK]. Is the whole rest of it "
+    "ever tried, and is a later piece looked up with just ## in front?",
+}
 MATCH = Question(
     id="longest_match",
     title="Longest match",
@@ -68,26 +134,51 @@ MATCH = Question(
         "Keep the part of the word that is left, and loop until it is empty.",
         "Try its beginnings from the longest down, with ## in front after step one.",
     ),
-    draw=draw_match,
     returns=list[str],
-    judge=compare(diagnose_match),
     forbids=FORBIDDEN,
+    **with_judge(compare(diagnose_match), draw_match, _match, MATCH_SLIPS),
 )
 
 
-def planted_best(word: str, p: dict[str, float]) -> list[str]:
+def draw_best(rng: Random) -> Inputs:
+    yield "ab", {"a": 0.2, "b": 0.2, "ab": 0.1}
+    yield "ab", {"a": 0.5, "b": 0.4, "ab": 0.1}
+    yield "abc", {"a": 0.2, "b": 0.1, "c": 0.1, "ab": 0.2, "bc": 0.3}
+    yield "abc", {"a": 0.1, "b": 0.1, "c": 0.3, "ab": 0.2, "bc": 0.3}
+    yield "ab", {"a": 0.5, "b": 0.25, "ab": 0.125}
+    yield "abbb", {"a": 0.5, "b": 0.4, "ab": 0.01, "bbb": 0.02}
+    yield "abbab", {"a": 0.2, "b": 0.2, "abbab": 0.1}
+    for count in [1, 2, 4, 8, 8] * 20:
+        word, p = random_word(rng, 2 + count, "ab"), random_model(rng, count)
+        yield word, p | {token: p[token] / 4 for token in p if len(token) > 1}
+
+
+def _best(word: str, p: Model, slip: str = "") -> list[str]:
+    scores: dict[str, Callable[[list[float]], float]] = {
+        "still-adds": sum,
+        "smallest-sum": sum,
+        "starts-at-zero": lambda values: 0,
+        "last-token-only": lambda values: values[-1],
+        "mean": lambda values: sum(values) / len(values),
+        "multiplies-logs": lambda values: math.prod(map(math.log, values)),
+        "fewest-tokens": lambda values: -len(values),
+    }
+    score = scores.get(slip, math.prod)
+    choose = min if slip in ("smallest-sum", "least-likely") else max
+    best: list[list[str]] = [[]]
+    for end in range(1, len(word) + 1):
+        paths = [[*best[i], word[i:end]] for i in range(end) if word[i:end] in p]
+        paths = paths[:1] if slip == "first-option" else paths
+        best.append(choose((score([p[t] for t in path]), path) for path in paths)[1])
+    return best[-1]
+
+
+def planted_best(word: str, p: Model) -> list[str]:
     best: list[tuple[float, list[str]]] = [(0.0, [])]
     for end in range(1, len(word) + 1):
         steps = [(*best[i], word[i:end]) for i in range(end) if word[i:end] in p]
         best.append(max((score + p[t], [*path, t]) for score, path, t in steps))
     return best[-1][1]
-
-
-def draw_best(rng: Random) -> Iterator[Case]:
-    for count in [1, 2, 4, 8, 8] * 30:
-        word, p = random_word(rng, 2 + count, "ab"), random_model(rng, count)
-        p |= {token: p[token] / 4 for token in p if len(token) > 1}
-        yield Case((word, p), viterbi(word, logs(p)))
 
 
 def judge_best(got: list[str], case: Case) -> Fault | None:
@@ -98,13 +189,26 @@ def judge_best(got: list[str], case: Case) -> Fault | None:
     ours, best = (math.prod(p[t] for t in path) for path in (got, case.expected))
     if math.isclose(ours, best):
         return None
-    advice = (
-        f"This path has probability {ours:.3g}, and the best has {best:.3g}. The best "
-        "has the largest product: start from 1 and multiply, or from 0 and add logs."
-    )
+    advice = f"This path has probability {ours:.3g}, and the best {best:.3g}. {PRODUCT}"
     return Fault(Mistake("not-likeliest", advice))
 
 
+PRODUCT = "The best path has the largest product of its tokens' probabilities."
+BEST_SLIPS = {
+    "starts-at-zero": "The longest token wins, whatever `p` says. If you multiply, "
+    "start from 1: from 0, every path scores 0.",
+    "first-option": "The first option always wins, as when a product starts from 0 and "
+    "every path ties. It must start from 1.",
+    "still-adds": f"The probabilities are still added. {PRODUCT}",
+    "least-likely": "This is the least probable path. Take the largest product or sum "
+    "of logs, or the smallest sum of negative logs.",
+    "smallest-sum": f"This path has the smallest sum of probabilities. {PRODUCT}",
+    "last-token-only": "Only a path's last token is scored. Bring in the score of the "
+    "path up to it.",
+    "mean": f"The probabilities are averaged. {PRODUCT}",
+    "multiplies-logs": "The logs are multiplied. Add logs, or multiply probabilities.",
+    "fewest-tokens": f"The path with the fewest tokens wins here. {PRODUCT}",
+}
 BEST = Question(
     id="best_cut",
     title="The Viterbi that loves letters",
@@ -116,44 +220,72 @@ BEST = Question(
         "By this code, can one more token ever lower a path's score? Should it?",
         "The chapter's code adds. What does it add?",
     ),
-    draw=draw_best,
     returns=list[str],
-    judge=judge_best,
     forbids=FORBIDDEN,
     planted=planted_best,
+    # The same tokens in another order tie, and rounding decides between them.
+    **with_judge(
+        judge_best,
+        draw_best,
+        _best,
+        BEST_SLIPS,
+        alike=lambda got, slip: sorted(got) == sorted(slip),
+    ),
 )
 
 
-def _paths(word: str, tokens: list[str]) -> int:
-    try:  # with every probability 1, the total probability is the number of paths
-        return round(math.exp(forward(word, dict.fromkeys(tokens, 0.0))[-1]))
-    except ValueError:
-        return 0
-
-
-def draw_count(rng: Random) -> Iterator[Case]:
-    for count in [1, 2, 4, 8, 12] * 20:
-        word, tokens = random_word(rng, 2 + count // 2, "ab"), random_tokens(rng, count)
-        yield Case((word, tokens), _paths(word, tokens))
+def draw_count(rng: Random) -> Inputs:
+    yield from (("a" * n, ["a", "aa"]) for n in (1, 2, 3, 4))
+    yield from (("ab", tokens) for tokens in ([], ["a"], ["b"], ["ab"]))
+    yield "abbab", ["a", "b", "ab", "abbab"]
+    yield from (("abc", [first, "bc", "c"]) for first in ("a", "ab"))
+    for count in [1, 2, 4, 8, 12] * 15:
+        yield random_word(rng, 2 + count // 2, "ab"), random_tokens(rng, count)
     word = "".join(rng.choices("ab", k=40))
-    tokens = sorted({word[i : i + n] for i in range(40) for n in (1, 2, 3)})
-    yield Case((word, tokens), _paths(word, tokens))
+    yield word, sorted({word[i : i + n] for i in range(40) for n in (1, 2, 3)})
 
 
-def diagnose_count(got: int, case: Case) -> Mistake | None:
-    if got == 0:
-        advice = (
-            "No path is found. Does place 0 start with one way to reach it, and does "
-            "each call start afresh?"
-        )
-        return Mistake("no-start", advice)
-    if got < case.expected:
-        advice = "The ways to reach a place are the sum over all tokens that end there."
-        return Mistake("misses-paths", advice)
-    advice = "A token adds the number of ways to reach its start, which may be 0."
-    return Mistake("extra-paths", advice)
+def _paths(word: str, tokens: list[str], slip: str = "") -> int:
+    ways = [int(slip != "no-start")]
+    longest = max(map(len, tokens), default=0) - (slip == "misses-longest")
+    for end in range(1, len(word) + 1):
+        first = max(0, end - longest)
+        last = end - (slip == "never-one-letter")
+        before = [ways[i] for i in range(first, last) if word[i:end] in tokens]
+        variants = {
+            "misses-paths": max(before, default=0),
+            "keeps-last": sum(before[-1:]),
+            "keeps-first": sum(before[:1]),
+            "adds-one": len(before),
+            "adds-one-more": sum(before) + len(before),
+            "starts-at-one": sum(before) + 1,
+            "dead-end-counts": sum(before) or 1,
+            "overflows": (sum(before) + 2**31) % 2**32 - 2**31,
+            "previous-place": ways[-1] * len(before),
+        }
+        ways.append(variants.get(slip, sum(before)))
+    return {"place-too-soon": ways[-2], "all-places": sum(ways)}.get(slip, ways[-1])
 
 
+ADD_UP = "At each place, add up the counts at the starts of the tokens that end there."
+COUNT_SLIPS = {
+    "no-start": "It finds no path where there is one. Does the empty piece count as "
+    "one way, and can a token reach from the word's very start and to its very end?",
+    "misses-paths": f"It never counts more than one path. {ADD_UP}",
+    "keeps-last": f"Each token's count replaces the one before. {ADD_UP}",
+    "keeps-first": f"Only one token counts at each place. {ADD_UP}",
+    "adds-one": f"Each token that fits adds just 1. {ADD_UP}",
+    "adds-one-more": f"Each token adds 1 too many: it makes no new path. {ADD_UP}",
+    "previous-place": f"Each token looks back one letter, not its length. {ADD_UP}",
+    "starts-at-one": "Every place starts with one way. Only place 0 should.",
+    "dead-end-counts": "A place that no path reaches has 0 ways, not 1.",
+    "misses-longest": "The longest token is never tried. Check the range of lengths.",
+    "never-one-letter": "A token of one letter is never tried. Check the range.",
+    "overflows": "The count outgrows a 32-bit integer. Python's own have no limit.",
+    "place-too-soon": "This is the count without the last letter. A word of n letters "
+    "has n + 1 places.",
+    "all-places": "The counts of all the places are added up. Return the last alone.",
+}
 COUNT = Question(
     id="count_cuts",
     title="How many ways to cut?",
@@ -165,50 +297,87 @@ COUNT = Question(
         "Go from left to right as Viterbi does, with a count for each place.",
         "Every path to a place is a path to an earlier place, plus one token.",
     ),
-    draw=draw_count,
     returns=int,
-    judge=compare(diagnose_count),
     errors={"EndlessLoop": TOO_MANY_PATHS},
     forbids=FORBIDDEN,
+    **by_formula(draw_count, _paths, COUNT_SLIPS),
 )
 
 
-def _waste(word: str, tokens: list[str]) -> int:
-    # With a space for the start of a word and equal scores, Viterbi finds the fewest.
-    scores = {t[2:] if t.startswith("##") else " " + t: -1.0 for t in tokens}
-    return len(longest_match(word, tokens)) - len(viterbi(" " + word, scores))
-
-
-def draw_waste(rng: Random) -> Iterator[Case]:
-    for count in [1, 1, 2, 3] * 25:
+def draw_waste(rng: Random) -> Inputs:
+    yield {"abaa": 5, "ab": 2}, ["a", "b", "ab", "##a", "##b", "##baa"]
+    yield from ((words, LETTERS) for words in ({}, {"a": 2}, {"ab": 3}))
+    yield {"abaaa": 2}, [*LETTERS, "ab", "##baaa"]
+    yield {"abab": 2, "bab": 3}, [*LETTERS, "ab"]
+    yield {"aba": 2}, [*LETTERS, "##ab"]
+    yield {"abaa": 2}, [*LETTERS, "ab", "##baa"]
+    yield {"aaba": 2, "abaa": 3}, [*LETTERS, "aab", "ab", "##ba", "##baa"]
+    for count in [1, 1, 2, 3] * 15:
         trap = "".join(rng.choices("ab", k=rng.randint(4, 6)))
-        tokens = ["a", "b", "##a", "##b", trap[:2], "##" + trap[1:]]
+        tokens = [*LETTERS, trap[:2], "##" + trap[1:]]
         tokens += [rng.choice(["", "##"]) + t for t in random_tokens(rng, count - 1)]
-        others = [random_word(rng, 6, "ab") for _ in range(count - 1)]
-        words = {word: rng.randint(2, 5) for word in [trap, *others]}
-        words[rng.choice("ab") + trap[:2] + trap[1:]] = 2
-        waste = sum(n * _waste(word, tokens) for word, n in words.items())
-        yield Case((words, list(dict.fromkeys(tokens))), waste)
+        words = [trap, *(random_word(rng, 6, "ab") for _ in range(count - 1))]
+        words += rng.choice([[], [rng.choice("ab") + trap[:2] + trap[1:]]])
+        yield {word: rng.randint(2, 5) for word in words}, list(dict.fromkeys(tokens))
 
 
-def diagnose_waste(got: int, case: Case) -> Mistake | None:
-    words, tokens = case.inputs
-    if got == 0:
-        advice = "The fewest tokens cannot be found greedily. Use Viterbi's method."
-        return Mistake("greedy-twice", advice)
-    if got == -case.expected:
-        return Mistake("negative", "Subtract the fewest from longest match's count.")
-    if got == sum(_waste(word, tokens) for word in words):
-        advice = "A word that occurs 5 times wastes its tokens 5 times."
-        return Mistake("ignores-frequency", advice)
-    bare = {token.lstrip("#"): -1.0 for token in tokens}
-    extra = {w: len(longest_match(w, tokens)) - len(viterbi(w, bare)) for w in words}
-    if got == sum(words[w] * extra[w] for w in words):
-        advice = "Your shortest spelling ignores ##. Only the first token may lack it."
-        return Mistake("ignores-marks", advice)
-    return None
+def _fewest(word: str, tokens: list[str], slip: str) -> int:
+    if slip == "ignores-marks":
+        tokens = [mark + token.lstrip("#") for token in tokens for mark in ("", "##")]
+    if slip == "accepts-bare":
+        tokens = tokens + ["##" + token for token in tokens]
+    marks = {"never-marks": ("", ""), "always-marks": ("##", "##")}.get(
+        slip, ("", "##")
+    )
+    fewest = [int(slip == "one-too-many") - (slip == "one-too-few")]
+    for end in range(1, len(word) + 1):
+        before = [fewest[i] for i in range(end) if marks[i > 0] + word[i:end] in tokens]
+        choice = {"most-tokens": max(before), "longest-ending": before[0]}
+        fewest.append(1 + choice.get(slip, min(before)))
+    return fewest[-1]
 
 
+def _waste(words: dict[str, int], tokens: list[str], slip: str = "") -> Any:
+    wasted = []
+    for word, n in words.items():
+        greedy, fewest = len(longest_match(word, tokens)), _fewest(word, tokens, slip)
+        variants = {
+            "greedy-twice": 0,
+            "negative": n * (fewest - greedy),
+            "ignores-frequency": greedy - fewest,
+            "weighs-one-side": n * greedy - fewest,
+            "counts-words": n * (greedy > fewest),
+            "greedy-total": n * greedy,
+            "fewest-total": n * fewest,
+        }
+        wasted.append(variants.get(slip, n * (greedy - fewest)))
+    if slip == "first-word":
+        return wasted[0] if wasted else None
+    return sum(wasted[-1:] if slip == "last-word" else wasted)
+
+
+WASTE_SLIPS = {
+    "last-word": "Only the last word counts. Add up the waste of all of them.",
+    "first-word": "Only the first word counts. Is `return` inside the loop?",
+    "greedy-twice": "It finds no waste, so its shortest spelling is no shorter than "
+    "longest match. The fewest cannot be found greedily: use Viterbi's method.",
+    "negative": "Subtract the fewest from longest match's count.",
+    "ignores-frequency": "A word that occurs 5 times wastes its tokens 5 times.",
+    "weighs-one-side": "The frequency must multiply both counts. Are brackets missing?",
+    "counts-words": "This counts the words with waste. One may waste several tokens.",
+    "accepts-bare": f"Your shortest spelling uses a first token later on. {MARKS}",
+    "ignores-marks": f"Your shortest spelling ignores ##. {MARKS}",
+    "never-marks": f"Your shortest spelling looks up every piece without ##. {MARKS}",
+    "always-marks": f"Your shortest spelling looks up every piece with ##. {MARKS}",
+    "one-too-many": "Each word's waste is 1 too low. No letters take 0 tokens, not 1.",
+    "one-too-few": "Each word's waste is 1 too high. Count tokens, not cuts.",
+    "most-tokens": "Your shortest spelling is the longest. Keep the smallest count.",
+    "longest-ending": "The longest token that ends at a place need not be the best. "
+    "Compare all of them, and keep the smallest count.",
+    "greedy-total": "This is all that longest match uses: the fewest is 0, or is not "
+    "subtracted. A place starts at infinity, and each token adds 1.",
+    "fewest-total": "This is the fewest. Subtract it from what longest match uses.",
+}
 WASTE = Question(
     id="wasted_tokens",
     title="The price of greed",
@@ -221,42 +390,91 @@ WASTE = Question(
         "The fewest to reach a place is 1 more than the fewest to reach the start of "
         "some token that ends there. Only a token that starts at 0 has no ##.",
     ),
-    draw=draw_waste,
     returns=int,
-    judge=compare(diagnose_waste),
     forbids=FORBIDDEN,
+    **by_formula(draw_waste, _waste, WASTE_SLIPS),
 )
 
 
-def _through(word: str, p: dict[str, float]) -> tuple[list[float], float]:
-    """The total probability of the paths through each inner place, and of all."""
-    before = forward(word, logs(p))
-    after = forward(word[::-1], logs({token[::-1]: p[token] for token in p}))[::-1]
-    through = [math.exp(a + b) for a, b in zip(before, after, strict=True)]
-    return through[1:-1], through[0]
+def draw_cuts(rng: Random) -> Inputs:
+    yield "ab", {"a": 0.5, "b": 0.2, "ab": 0.3}
+    yield from ((word, {"a": 0.5, "b": 0.5}) for word in ("a", "ab", "aba"))
+    yield "abb", {"a": 0.5, "b": 0.2, "ab": 0.3}
+    yield "aabab", {"a": 0.5, "b": 0.2, "ab": 0.2, "aabab": 0.1}
+    for longest in [2, 3, 4, 6] * 12:
+        yield random_word(rng, longest, "ab"), random_model(rng, longest)
+    tokens = ["a", "b", "aa", "ab", "ba", "bb", "aba"]
+    p = {token: rng.randint(5, 14) / 100 for token in tokens}
+    yield "".join(rng.choices("ab", k=40)), p
 
 
-def draw_cuts(rng: Random) -> Iterator[Case]:
-    words = [random_word(rng, longest, "ab") for longest in [2, 3, 4, 6] * 15]
-    for word in [*words, "".join(rng.choices("ab", k=40))]:
-        p = random_model(rng, len(word))
-        through, whole = _through(word, p)
-        yield Case((word, p), [share / whole for share in through])
+def _totals(word: str, p: Model, slip: str) -> list[float]:
+    """For each place, the total probability of the paths from 0 to it."""
+    total = [1.0]
+    for end in range(1, len(word) + 1):
+        steps = [total[i] * p[word[i:end]] for i in range(end) if word[i:end] in p]
+        variants = {"best-for-sum": max(steps), "overwrites": steps[-1]}
+        total.append(variants.get(slip, sum(steps)))
+    return total
 
 
-def diagnose_cuts(got: list[float], case: Case) -> Mistake | None:
-    word, p = case.inputs
-    if len(got) != len(word) - 1:
-        return Mistake("wrong-length", "A word of n letters has n - 1 inner places.")
-    if matches(got, _through(word, p)[0]):
-        advice = "Divide by the total probability of all the word's paths."
-        return Mistake("not-normalised", advice)
-    best = set(accumulate(map(len, viterbi(word, logs(p)))))
-    if got == [place in best for place in range(1, len(word))]:
-        return Mistake("best-path-only", "Every path counts, not only the likeliest.")
-    return None
+def _cuts(word: str, p: Model, slip: str = "") -> list[float]:
+    if slip == "best-path-only":
+        best = set(accumulate(map(len, _best(word, p))))
+        return [float(place in best) for place in range(1, len(word))]
+    p = dict.fromkeys(p, 1) if slip == "counts-paths" else p
+    mirrored = p if slip == "unmirrored" else {token[::-1]: p[token] for token in p}
+    before, after = _totals(word, p, slip), _totals(word[::-1], mirrored, slip)[::-1]
+    after = {
+        "forward-only": [1.0] * len(after),
+        "after-too-late": [*after[1:], 1.0],
+        "after-unreversed": after[::-1],
+        "forward-twice": before[::-1],
+    }.get(slip, after)
+    join = sum if slip == "adds-halves" else math.prod
+    through = list(map(join, zip(before, after, strict=True)))
+    through = after if slip == "backward-only" else through
+    wholes = {"not-normalised": 1, "sums-to-one": sum(through[1:-1])}
+    shares = [share / wholes.get(slip, before[-1]) for share in through[1:-1]]
+    return [1.0, *shares][:-1] if slip == "shifted" else shares
 
 
+def _relatively_close(got: list[float], slip: list[float]) -> bool:
+    """A long word's totals are so small that `close` would take any two for equal."""
+    return all(math.isclose(a, b, rel_tol=1e-4) for a, b in zip(got, slip, strict=True))
+
+
+def judge_cuts(got: list[float], case: Case) -> Fault | None:
+    if len(got) != len(case.expected):
+        advice = "A word of n letters has n - 1 inner places, from 1 to n - 1."
+        return Fault(Mistake("wrong-length", advice))
+    if close(got, case.expected):
+        return None
+    if len(got) > 20 and all(map(operator.lt, got, case.expected)):
+        advice = "A long word's totals are tiny. Do not round them, or add to them."
+        return Fault(Mistake("swamped", advice))
+    return Fault()
+
+
+HALVES = "A path that is cut at i is any path for word[:i], then any for word[i:]."
+CUTS_SLIPS = {
+    "not-normalised": "Divide by the total probability of all the word's paths.",
+    "sums-to-one": "The results need not sum to 1, as a path has many cuts. Divide by "
+    "the total probability of all the word's paths.",
+    "best-path-only": "Every path counts, not only the likeliest.",
+    "best-for-sum": "Only the best path to each place is kept. Add up all of them.",
+    "overwrites": "Each token replaces the total of its place. Add to that total.",
+    "counts-paths": "All paths count the same here. Weigh each by its probability.",
+    "forward-only": f"The paths on from the place are left out. {HALVES}",
+    "backward-only": f"The paths up to the place are left out. {HALVES}",
+    "forward-twice": f"Both totals are for starts of the word. {HALVES}",
+    "adds-halves": f"The two totals are added, but they multiply. {HALVES}",
+    "after-too-late": f"The second total starts one letter too late. {HALVES}",
+    "after-unreversed": "The totals from the end are read in the wrong order. Place "
+    "i needs the one for the last n - i letters.",
+    "unmirrored": "The word is reversed, but the tokens are not, so others fit it.",
+    "shifted": "The places are shifted by one. They run from 1 to n - 1, not from 0.",
+}
 CUTS = Question(
     id="cut_probabilities",
     title="How sure is each cut?",
@@ -269,11 +487,17 @@ CUTS = Question(
         "A path that is cut at place i is a path for word[:i], then one for word[i:].",
         "Multiply those two totals, and divide by the total for the whole word.",
     ),
-    draw=draw_cuts,
     returns=list[float],
-    judge=compare(diagnose_cuts),
-    errors={"EndlessLoop": TOO_MANY_PATHS},
+    errors={
+        "EndlessLoop": TOO_MANY_PATHS,
+        "ZeroDivisionError": Mistake(
+            "no-start",
+            "The total is 0. Does the empty piece start with probability 1, and do the "
+            "loops reach both ends of the word?",
+        ),
+    },
     forbids=FORBIDDEN,
+    **with_judge(judge_cuts, draw_cuts, _cuts, CUTS_SLIPS, alike=_relatively_close),
 )
 
 EXERCISE = Exercise(

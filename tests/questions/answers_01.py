@@ -47,7 +47,7 @@ def lossless(pattern=r"\p{L}+|(?s:.)", offset=256, spell=str.encode):
 
 def longest_match(text, words):
     known = "|".join(sorted(words, key=len, reverse=True))
-    return lossless(known + "|(?s:.)")(text, words)
+    return lossless(f"{known or '(?!)'}|(?s:.)")(text, words)
 
 
 RIGHT = {
@@ -61,14 +61,25 @@ RIGHT = {
             w for w, _ in Counter(sorted(words)).most_common(size)
         )
     ],
-    "split_with_numbers": [splitter(r"(?:\w|(?<=\d)[.,](?=\d)|(?<=\w)['’](?=\w))+|\S")],
-    "truncate": [lambda text, limit: text.encode()[:limit].decode(errors="ignore")],
+    "split_with_numbers": [
+        splitter(rf"\d+(?:[.,]\d+)+|{REST}"),
+        splitter(r"(?:\w|(?<=\d)[.,](?=\d)|(?<=\w)['’](?=\w))+|\S"),
+    ],
+    "truncate": [
+        truncator(true_width),
+        lambda text, limit: text.encode()[:limit].decode(errors="ignore"),
+    ],
     "size_needed": [size_by_search],
-    "encode_lossless": [lossless()],
+    "encode_lossless": [lossless(r"\p{L}+|\P{L}+"), lossless()],
 }
 
 WRONG = {
     "to_ids": [
+        (
+            "position-as-id",
+            lambda ws, ids: [list(ids).index(w if w in ids else "<|unk|>") for w in ws],
+        ),
+        ("token-for-id", lambda words, id_of: [id_of.get(w, "<|unk|>") for w in words]),
         ("fails-on-unknown", lambda words, id_of: [id_of[w] for w in words]),
         ("drops-unknown", lambda words, id_of: [id_of[w] for w in words if w in id_of]),
         (
@@ -83,51 +94,79 @@ WRONG = {
     ],
     "commonest": [
         (
+            "ties-backwards",
+            lambda ws, n: sorted(set(ws), key=lambda w: (ws.count(w), w))[::-1][:n],
+        ),
+        (
+            "tie-order",
+            lambda ws, n: sorted(Counter(ws), key=lambda w: (-ws.count(w), w[0]))[:n],
+        ),
+        (
             "tie-order",
             lambda words, size: [w for w, _ in Counter(words).most_common(size)],
         ),
         ("not-by-count", lambda words, size: sorted(set(words))[:size]),
-        ("wrong-type", lambda words, size: Counter(sorted(words)).most_common(size)),
+        ("with-counts", lambda words, size: Counter(sorted(words)).most_common(size)),
     ],
     "split_with_numbers": [
-        ("splits-number", splitter(f"{REST}|{NUMBER}")),
-        ("splits-number", splitter(rf"\d+(?:[.,]\d+)?|{REST}")),
+        ("groups-of-three", splitter(rf"\d{{1,3}}(?:,\d{{3}})*(?:\.\d+)?|{REST}")),
+        ("joins-other-marks", splitter(rf"\d+(?:[.|,]\d+)*|{REST}")),
+        ("swallows-punctuation", splitter(rf"\d+(?:[.,]+\d+)*|{REST}")),
+        ("number-rule-unused", splitter(f"{REST}|{NUMBER}")),
+        ("one-mark", splitter(rf"\d+(?:[.,]\d+)?|{REST}")),
         ("swallows-punctuation", splitter(rf"\d[\d.,]*|{REST}")),
-        ("swallows-punctuation", splitter(r"\w+(?:['’.,]\w+)*|\S")),
-        ("splits-word", splitter(rf"{NUMBER}|\w+(?:'\w+)*|\S")),
+        ("marks-in-words", splitter(r"\w+(?:['’.,]\w+)*|\S")),
+        ("one-apostrophe", splitter(rf"{NUMBER}|\w+(?:'\w+)*|\S")),
         ("capturing-group", splitter(rf"\d+([.,]\d+)*|{REST}")),
         ("unescaped-dot", splitter(rf"\d+(?:.\d+)*|{REST}")),
-        ("splits-word", splitter(rf"{NUMBER}|\w+|\S")),
+        ("no-apostrophes", splitter(rf"{NUMBER}|\w+|\S")),
         ("loses-characters", splitter(rf"{NUMBER}|\w+(?:['’]\w+)*")),
         ("calls-reference", lambda text: split_words(text)),
     ],
     "truncate": [
-        ("too-long", lambda text, limit: text[:limit]),
+        ("counts-characters", lambda text, limit: text[:limit]),
         ("cuts-character", lambda text, limit: text.encode()[:limit].decode()),
         (
             "cuts-character",
             lambda t, limit: t.encode()[:limit].decode(errors="replace"),
         ),
-        ("too-short", truncator(true_width, lambda used, limit: used >= limit)),
-        ("too-short", truncator(lambda n: 1 if n < 0x80 else 2 if n < 0x800 else 4)),
-        ("too-long", truncator(lambda n: 3 if n == 0x10000 else true_width(n))),
+        ("refuses-exact-fit", truncator(true_width, lambda used, limit: used >= limit)),
+        (
+            "three-as-four",
+            truncator(lambda n: 1 if n < 0x80 else 2 if n < 0x800 else 4),
+        ),
+        ("wrong-boundary", truncator(lambda n: 3 if n == 0x10000 else true_width(n))),
     ],
     "size_needed": [
+        (
+            "unreachable-target",
+            lambda *inputs: -1 if (k := size_by_search(*inputs)) is None else k,
+        ),
         (
             "counts-distinct-words",
             lambda a, b, target: size_by_search(a, set(b), target),
         ),
-        ("mixes-the-texts", lambda a, b, target: size_by_search(b, b, target)),
+        ("measures-training", lambda a, b, target: size_by_search(a, a, target)),
         ("strict-target", lambda a, b, t: size_by_search(a, b, t - 1e-6)),
-        ("strict-target", lambda *inputs: {0: 1}.get(k := size_by_search(*inputs), k)),
+        ("skips-zero", lambda *inputs: {0: 1}.get(k := size_by_search(*inputs), k)),
         ("off-by-one", lambda *inputs: (k := size_by_search(*inputs)) and k - 1),
     ],
     "encode_lossless": [
+        ("drops-newlines", lossless(r"\p{L}+|.")),
+        ("ascii-letters", lossless(r"[A-Za-z]+|(?s:.)")),
+        ("numeric-signs", lossless(r"[\p{L}\p{No}]+|(?s:.)")),
+        ("misses-word", lossless(r"\p{L}+(?:'\p{L}+)*|(?s:.)")),
         ("code-points", lossless(spell=lambda run: map(ord, run))),
         ("no-offset", lossless(offset=0)),
-        ("no-offset", lossless(offset=255)),
+        ("from-255", lossless(offset=255)),
         ("loses-text", lossless(r"\p{L}+|\S")),
-        ("misses-word", lossless(r"\w+|\W")),
+        ("word-characters", lossless(r"\w+|\W")),
         ("word-inside-word", longest_match),
     ],
+}
+
+HARMLESS = {
+    "size_needed": {
+        "if unknown // len(test) <= target:": "With no words kept, both are exactly 1."
+    }
 }

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from course_utils import tokenization
 
 
-def count(words):
-    return Counter(p for word, n in words.items() for p in list(pairwise(word)) * n)
+def count(words, read=tuple):
+    return Counter(p for w, n in words.items() for p in list(pairwise(read(w))) * n)
 
 
 def merge(word, pair):
@@ -94,15 +94,19 @@ def savings_as_counts(words, merges):
         yield count({replay(word, merges[:k]): n for word, n in words.items()})[pair]
 
 
+def merged_tokens(tokens):
+    return [(i, token) for i, token in enumerate(tokens) if len(token) > 1]
+
+
 def recover_by_rank(tokens):
     ranks = {token.encode(): i for i, token in enumerate(tokens)}
-    for i, token in enumerate(tokens[2:], start=2):
+    for i, token in merged_tokens(tokens):
         earlier = {t: rank for t, rank in ranks.items() if rank < i}
         yield [t.decode() for t in tokenization.merge_by_rank(token.encode(), earlier)]
 
 
 def recover_by_any_cut(tokens, which):
-    for i, token in enumerate(tokens[2:], start=2):
+    for i, token in merged_tokens(tokens):
         cuts = [(token[:k], token[k:]) for k in range(1, len(token))]
         yield [cut for cut in cuts if set(cut) <= set(tokens[:i])][which]
 
@@ -110,7 +114,10 @@ def recover_by_any_cut(tokens, which):
 RIGHT = {
     "count_pairs": [count],
     "merge_pair": [merge],
-    "split_word": [replay],
+    "split_word": [
+        splitter(lambda options, merges: min(options, key=merges.index)),
+        replay,
+    ],
     "learn_capped": [capped],
     "savings": [savings],
     "recover_merges": [recover_by_rank],
@@ -118,10 +125,18 @@ RIGHT = {
 
 WRONG = {
     "count_pairs": [
+        (
+            "splits-symbols",
+            lambda ws: count(ws, "".join),
+        ),
+        (
+            "misses-repeats",
+            lambda ws: Counter(p for w, n in ws.items() for p in [*{*pairwise(w)}] * n),
+        ),
         ("ignores-frequency", lambda words: count(dict.fromkeys(words, 1))),
         (
             "misses-last-pair",
-            lambda words: count({w[:-1]: n for w, n in words.items()}),
+            lambda words: count(words, lambda word: word[:-1]),
         ),
         (
             "misses-repeats",
@@ -130,6 +145,7 @@ WRONG = {
         ("calls-reference", tokenization.count_pairs),
     ],
     "merge_pair": [
+        ("never-joins", lambda word, pair: word),
         ("drops-symbol", merge_forgetting_the_last),
         ("misses-occurrence", merge_once),
         (
@@ -141,6 +157,7 @@ WRONG = {
         ("calls-reference", tokenization.merge_pair),
     ],
     "split_word": [
+        ("wrong-priority", splitter(lambda options, merges: min(options))),
         ("wrong-priority", splitter(lambda options, merges: options[-1])),
         (
             "wrong-priority",
@@ -150,6 +167,8 @@ WRONG = {
         ("stops-early", lambda word, merges: replay(word, merges[:1])),
     ],
     "learn_capped": [
+        ("too-many", lambda words, steps, longest: capped(words, steps + 1, longest)),
+        ("not-commonest", trainer(lambda counts, fitting: max(fitting, default=None))),
         ("too-long", trainer(lambda counts, fitting: best(counts, counts))),
         ("gives-up", trainer(lambda c, fitting: best(c, c) in fitting and best(c, c))),
         ("tie-rule", trainer(lambda counts, fitting: best(counts, sorted(fitting)))),
@@ -160,6 +179,13 @@ WRONG = {
         ("runs-out", trainer(lambda counts, fitting: max(fitting, key=counts.get))),
     ],
     "savings": [
+        ("drops-zeros", lambda words, merges: filter(None, savings(words, merges))),
+        (
+            "searches-text",
+            lambda ws, ms: [
+                sum(n * w.count(a + b) for w, n in ws.items()) for a, b in ms
+            ],
+        ),
         (
             "ignores-frequency",
             lambda words, merges: savings(dict.fromkeys(words, 1), merges),
@@ -172,6 +198,7 @@ WRONG = {
         ("counts-overlaps", savings_as_counts),
     ],
     "recover_merges": [
+        ("last-letter", lambda tokens: [(t[:-1], t[-1]) for t in tokens if t[1:]]),
         ("any-valid-cut", lambda tokens: recover_by_any_cut(tokens, 0)),
         ("any-valid-cut", lambda tokens: recover_by_any_cut(tokens, -1)),
         ("wrong-tokens", lambda tokens: list(recover_by_rank(tokens))[::-1]),

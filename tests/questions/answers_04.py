@@ -2,6 +2,7 @@
 
 import math
 import re
+from fractions import Fraction
 from itertools import groupby
 
 import numpy as np
@@ -53,37 +54,68 @@ def searcher(patches):
 
 
 RIGHT = {
-    "premium": [lambda english, translated: np.mean(translated) / np.mean(english)],
+    "premium": [
+        lambda english, translated: Fraction(sum(translated), sum(english)),
+        lambda english, translated: np.mean(translated) / np.mean(english),
+    ],
     "split_digits": [group_backwards],
-    "chat_cost": [cost(lambda turns, n: sum(map(sum, turns[:n])) + turns[n][0])],
+    "chat_cost": [
+        cost(lambda turns, n: np.float32(np.ravel(turns)[: 2 * n + 1].sum())),
+        cost(lambda turns, n: sum(map(sum, turns[:n])) + turns[n][0]),
+    ],
     "entropy_after": [entropy],
     "threshold_for": [searcher(lambda values, t: 1 + (values[1:] > t).sum())],
 }
 
 WRONG = {
     "premium": [
+        ("truncated", lambda english, other: sum(other) // sum(english)),
         ("mean-of-ratios", lambda english, other: np.mean(np.divide(other, english))),
         ("upside-down", lambda english, other: sum(english) / sum(other)),
         ("extra-only", lambda english, other: sum(other) / sum(english) - 1),
     ],
     "split_digits": [
+        (
+            "digits-reversed",
+            lambda text: [p[::-1] if p.isdigit() else p for p in group_backwards(text)],
+        ),
         ("from-the-left", lambda text: re.findall(r"\d{1,3}|\D+", text)),
-        ("loses-text", lambda text: re.findall(r"\d{1,3}(?=(?:\d{3})*$)|\D+", text)),
-        ("loses-text", lambda text: re.findall(r"\d{1,3}(?=(?:\d{3})*\b)|\D+", text)),
+        ("end-of-text", lambda text: re.findall(r"\d{1,3}(?=(?:\d{3})*$)|\D+", text)),
+        (
+            "word-boundary",
+            lambda text: re.findall(r"\d{1,3}(?=(?:\d{3})*\b)|\D+", text),
+        ),
         ("empty-piece", group_with_a_gap),
     ],
     "chat_cost": [
+        (
+            "one-turn-back",
+            cost(lambda turns, n: sum(map(sum, turns[:n][-1:])) + turns[n][0]),
+        ),
+        ("question-unsent", cost(lambda turns, n: sum(map(sum, turns[:n])))),
         ("reply-too-early", cost(lambda turns, n: sum(map(sum, turns[: n + 1])))),
         ("forgets-history", cost(lambda turns, n: turns[n][0])),
     ],
     "entropy_after": [
+        (
+            "empty-context",
+            lambda data, context: entropy(data, context) if context else 0,
+        ),
         ("natural-log", lambda data, context: entropy(data, context, math.log)),
         ("misses-overlaps", entropy_without_overlaps),
         ("sign", lambda data, context: -entropy(data, context)),
         ("unweighted", lambda *inputs: math.log2(len(set(followers(*inputs))))),
     ],
     "threshold_for": [
-        ("too-low", searcher(lambda values, t: max(1, (values[1:] > t).sum()))),
-        ("not-smallest", searcher(lambda values, t: 1 + (values[1:] >= t).sum())),
+        ("first-counted-twice", searcher(lambda values, t: 1 + (values > t).sum())),
+        ("first-not-special", searcher(lambda values, t: max(1, (values > t).sum()))),
+        (
+            "forgets-first-patch",
+            searcher(lambda values, t: max(1, (values[1:] > t).sum())),
+        ),
+        (
+            "starts-at-threshold",
+            searcher(lambda values, t: 1 + (values[1:] >= t).sum()),
+        ),
     ],
 }
