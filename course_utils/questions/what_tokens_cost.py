@@ -229,7 +229,7 @@ def _cost(turns: Turns, price_in: float, price_out: float, slip: str = "") -> fl
         )
         bills.append(sent * price_in + written * price_out)
     if slip == "after-the-loop" and not turns:
-        raise NameError("reply")
+        raise UnboundLocalError("reply")
     total = sum(bills[-1:] if slip == "last-turn-only" else bills)
     return total / {"no-million": 1, "per-thousand": 1000}.get(slip, 1_000_000)
 
