@@ -37,7 +37,7 @@ book: data ## Run the chapters that have changed, and build the site in _build/h
 	$(BUILD)
 
 chapter: data ## Run one chapter alone, and build the site: make chapter N=02
-	@test -n "$(N)" && test -n "$(wildcard chapters/$(N)*)" || \
+	@test -n "$(N)" && test -n "$(wildcard chapters/$(N)* exercises/$(N)*)" || \
 		{ echo "Name a chapter by how its file starts, as in: make chapter N=02"; exit 2; }
 	COURSE_CHAPTER="$(N)" $(BUILD)
 

@@ -12,6 +12,9 @@ parts:
       - file: chapters/02_byte_pair_encoding
       - file: chapters/03_wordpiece_and_unigram
       - file: chapters/04_what_tokens_cost
+  - caption: Build a tokenizer
+    chapters:
+      - file: exercises/project_1_tokenizer
   - caption: Before you train
     chapters:
       - file: chapters/primer
@@ -21,15 +24,27 @@ parts:
       - file: chapters/05_the_embedding_table
       - file: chapters/06_word2vec
       - file: chapters/07_the_geometry_of_meaning
-      - file: chapters/08_positional_encoding
+  - caption: Build word vectors
+    chapters:
+      - file: exercises/project_2_word_vectors
   - caption: Context
     numbered: 1
     chapters:
+      - file: chapters/08_positional_encoding
       - file: chapters/09_contextual_embeddings
       - file: chapters/10_pretraining_bert
       - file: chapters/11_fine_tuning_bert
       - file: chapters/12_the_bert_family
+  - caption: Build BERT
+    chapters:
+      - file: exercises/project_3_bert
+  - caption: Search
+    numbered: 1
+    chapters:
       - file: chapters/13_retrieval
+  - caption: Build a search engine
+    chapters:
+      - file: exercises/project_4_search
   - caption: Exercises
     chapters:
       - file: exercises/01_text_to_tokens

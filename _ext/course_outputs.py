@@ -20,9 +20,11 @@ SHARES = "/07_"  # it goes first, so that chapter 6 finds their Word2Vec trained
 def runs_of(app: Sphinx) -> list[Run]:
     """In the order in which to start them: the short early chapters fill the gaps."""
     runs = [Run(Path(app.srcdir), page) for page in app.config.external_site_map]
-    chapters = [r for r in runs if r.page.startswith("chapters/") and r.source.exists()]
+    due = [run for run in runs if run.page.startswith("chapters/") or run.is_project]
     return sorted(
-        chapters, key=lambda run: (SHARES in run.page, run.page), reverse=True
+        (run for run in due if run.source.exists()),
+        key=lambda run: (SHARES in run.page, not run.is_project, run.page),
+        reverse=True,
     )
 
 

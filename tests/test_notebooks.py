@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from course_utils.grading.notebooks import outdated
-from course_utils.questions import EXERCISES
+from course_utils.questions import EXERCISES, PROJECTS
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(ROOT.glob("chapters/[0-9]*.ipynb"))
@@ -29,7 +29,7 @@ def test_student_notebooks_have_not_drifted_from_their_masters():
 
 
 def test_every_chapter_has_its_exercise():
-    assert [chapter.stem for chapter in CHAPTERS] == list(EXERCISES)
+    assert [chapter.stem for chapter in CHAPTERS] + list(PROJECTS) == list(EXERCISES)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: f"{p.parent.name}/{p.stem}")

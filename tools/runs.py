@@ -25,6 +25,7 @@ from filelock import FileLock
 from nbclient import NotebookClient
 
 from course_utils.data.cache import cache_dir
+from course_utils.grading.batch.cells import PICTURE
 from course_utils.support.atomic import write_atomically
 from course_utils.support.cores import THREAD_VARIABLES, usable_cores
 from tools import inputs
@@ -50,6 +51,11 @@ class Run:
     @property
     def source(self) -> Path:
         return self.root / f"{self.page}.ipynb"
+
+    @property
+    def is_project(self) -> bool:
+        """If so, only its pictures are drawn: the rest is for the learner to write."""
+        return self.page.startswith("exercises/project_")
 
     @property
     def folder(self) -> Path:
@@ -131,6 +137,8 @@ def execute(run: Run, threads: int) -> None:
         _silently(client, f"{WATCHER}.watch()")
         notebook.metadata.language_info = _language(client)
         for place, cell in enumerate(notebook.cells):
+            if run.is_project and not cell.source.startswith(PICTURE):
+                continue
             client.execute_cell(cell, place, client.code_cells_executed + 1)
             for output in cell.get("outputs", []):
                 if output.get("name") == "stderr":

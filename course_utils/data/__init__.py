@@ -1,7 +1,7 @@
 """The course's data: where it comes from, its cache, and reading your own text."""
 
 from course_utils.data.cache import cache_dir, fetch
-from course_utils.data.corpus import hold_out, load_corpus, load_wikipedia
+from course_utils.data.corpus import hold_out, load_corpus, load_wikipedia, read_files
 from course_utils.data.labelled import (
     Reading,
     SearchTask,
@@ -39,6 +39,7 @@ __all__ = [
     "load_senses",
     "load_sentiment",
     "load_wikipedia",
+    "read_files",
     "read_text",
     "sample_senses",
     "stream_text",

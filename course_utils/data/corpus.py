@@ -91,18 +91,27 @@ def _text_files(path: Path) -> list[str]:
             f"{str(path)!r} is neither a file, a folder, nor a part of the corpus "
             f"({', '.join(READERS)})."
         )
+    return list(read_files(path).values())
+
+
+def read_files(path: Selection) -> dict[str, str]:
+    """The text of each .txt and .md file in a folder, by its path from there.
+
+    A single file, of any name, may stand for the folder.
+    """
+    path = as_path(path)
     if not path.is_dir():
-        return [read_text(path)]
+        return {path.name: read_text(path)}
     files = []
     for file in walk(path):
         if file.is_dir():
-            warnings.warn(not_entered(file), stacklevel=3)
+            warnings.warn(not_entered(file), stacklevel=2)
         elif file.suffix.lower() in TEXT_SUFFIXES and file.is_file():
             files.append(file)
     check_size(files, path)
     if not files:
         raise DataError(f"{path} holds no {' or '.join(TEXT_SUFFIXES)} file.")
-    return [read_text(file) for file in files]
+    return {file.relative_to(path).as_posix(): read_text(file) for file in files}
 
 
 def _wikipedia(folder: Path, language: str = "en") -> list[str]:

@@ -56,6 +56,8 @@ def call_answer(
 
 
 def _ended_by(error: BaseException, homes: set[str]) -> Outcome:
+    if type(error).__name__ == "Objection":  # a trial may hold another copy of it
+        return Outcome(error="Objection", detail=str(error))
     lines = [
         linecache.getline(frame.f_code.co_filename, number).strip()
         for frame, number in traceback.walk_tb(error.__traceback__)

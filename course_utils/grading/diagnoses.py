@@ -183,9 +183,9 @@ LAST_RESORTS: dict[tuple[str, str], Test] = {
     ): lambda a, e: e.size > 1 and _rows_scaled(a, e),
     (
         "off-by-one",
-        "Where a number is wrong, it is wrong by 1. Check where each count starts, "
+        "Where it is wrong, it is wrong by 1. Check where each count starts, "
         "and each `<` that might be a `<=`.",
-    ): lambda a, e: a.shape == e.shape and np.isin(a - e, (-1, 0, 1)).all(),
+    ): lambda a, e: a.shape == e.shape == () and abs(a - e) == 1,
 }
 CRASHES = {
     "IndexError": "An index is past the end. Check the bounds of the loop or slice.",
@@ -225,7 +225,8 @@ def _findings(failures: Failures) -> Iterator[Mistake]:
         items = [[sorted(side.items(), key=repr) for side in pair] for pair in pairs]
         unordered = {k: test for k, test in SEQUENCES.items() if "items-" in k[0]}
         yield from _that_fit(unordered, items)
-    yield from _that_fit(LAST_RESORTS, arrays)
+    if len(arrays) > 2:  # fewer could fit by chance
+        yield from _that_fit(LAST_RESORTS, arrays)
 
 
 def _that_fit(

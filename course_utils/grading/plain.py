@@ -81,6 +81,8 @@ def close(got: Any, expected: Any) -> bool:
             return repr(got) == repr(expected)
         margin = 1e-4 * (1 + abs(expected))
         return expected - margin <= got <= expected + margin
+    if isinstance(expected, int) and isinstance(got, float):
+        return abs(got - expected) <= 1e-4
     return bool(got == expected)
 
 

@@ -22,10 +22,9 @@ def _is_empty(value: Any) -> bool:
 
 
 def _has_ties(value: Any) -> bool:
-    return any(
-        isinstance(part, list | tuple) and len({*map(repr, part)}) < len(part)
-        for part in _parts(value)
-    )
+    rows = [part for part in _parts(value) if isinstance(part, list | tuple)]
+    masks = [row for row in rows if all(item in (0, 1) for item in row)]
+    return any(len({*map(repr, row)}) < len(row) for row in rows if row not in masks)
 
 
 def _numbers(value: Any) -> list[Any]:

@@ -125,6 +125,9 @@ def judge_outcomes(
         summary = f"The planted bug is still there: {summary}"
         return Verdict(question, "not attempted", summary, evidence)
     mistake = _explains_all(question, telling, cases[: len(outcomes)])
+    _, outcome, fault = telling[0]
+    if outcome.error == "Objection" and fault.mistake and fault.mistake != mistake:
+        evidence += "\n" + textwrap.fill(fault.mistake.advice, 76)  # seen, not guessed
     return Verdict(question, "wrong", summary, evidence, mistake)
 
 
@@ -156,13 +159,21 @@ def _explains_all(
     question: Question, failures: Sequence[Failure], tried: Sequence[Case]
 ) -> Mistake | None:
     """A tiny input often fits a mistake by chance, so every failure has to."""
-    if not all(outcome.error for _, outcome, _ in failures):
-        for mistake, slip in question.slips.items():
-            if all(_does_the_same(question, slip, *one[:2]) for one in failures):
-                return mistake
+    fitting = [
+        (mistake, slip)
+        for mistake, slip in question.slips.items()
+        if all(_does_the_same(question, slip, *one[:2]) for one in failures)
+    ]
+    failed = {id(case) for case, _, _ in failures}
+    passed = [(c, Outcome(c.expected)) for c in tried if id(c) not in failed]
+    for mistake, slip in fitting:  # best of all, one that is right where the answer is
+        if passed and all(_does_the_same(question, slip, *one) for one in passed):
+            return mistake
+    if fitting and not all(outcome.error for _, outcome, _ in failures):
+        return fitting[0][0]
     first, *others = (fault.candidates() for _, _, fault in failures)
     for name, mistake in first.items():
-        if all(name in fitting for fitting in others):
+        if all(name in candidates for candidates in others):
             return mistake
     return diagnose([failure[:2] for failure in failures], tried)
 
@@ -170,13 +181,18 @@ def _explains_all(
 def _does_the_same(
     question: Question, slip: Callable[..., Any], case: Case, outcome: Outcome
 ) -> bool:
+    if outcome.error in (*COMMON_ERRORS, "Objection"):
+        return False
     try:
         with np.errstate(all="ignore"):
             value = to_plain(slip(*to_plain(case.inputs)))  # on a copy
     except Exception:
         return bool(outcome.error)
+    if outcome.error:  # where NumPy gives nan or infinity, plain Python raises
+        numbers = as_array(value)
+        return numbers is not None and not np.isfinite(numbers).all()
     try:
-        return not outcome.error and question.alike(outcome.value, value)
+        return question.alike(outcome.value, value)
     except (TypeError, ValueError, LookupError):  # the output is of another kind
         return False
 
@@ -194,7 +210,7 @@ def _acts_like(
 def _shapes(got: Any, expected: Any) -> str:
     """The shapes of two tables of numbers, if they differ in more than length."""
     a, e = as_array(got), as_array(expected)
-    if a is None or e is None or a.shape == e.shape or a.ndim == e.ndim == 1:
+    if a is None or e is None or a.shape == e.shape or max(a.ndim, e.ndim) < 2:
         return ""
     return f"expected {e.shape}, got {a.shape}" if a.size and e.size else ""
 

@@ -11,6 +11,7 @@ from course_utils.questions import (
     fine_tuning_bert,
     positional_encoding,
     pretraining_bert,
+    projects,
     retrieval,
     text_to_tokens,
     the_bert_family,
@@ -31,7 +32,7 @@ def _with_stand_ins(exercise: Exercise) -> Exercise:
     return replace(exercise, stand_ins=path.read_text("utf-8") if path.exists() else "")
 
 
-PROJECTS: dict[str, Exercise] = {}
+PROJECTS = {project.name: _with_stand_ins(project) for project in projects.ALL}
 EXERCISES = {
     module.EXERCISE.name: _with_stand_ins(module.EXERCISE)
     for module in (
@@ -49,7 +50,7 @@ EXERCISES = {
         the_bert_family,
         retrieval,
     )
-}
+} | PROJECTS
 
 
 def start_exercise(

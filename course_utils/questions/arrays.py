@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from course_utils.grading.plain import close, rounded, to_plain
-from course_utils.grading.question import Case, Fault, Mistake
+from course_utils.grading.question import Case, Fault, Judge, Mistake
 
 Row = list[float]
 Rows = list[Row]
@@ -55,30 +55,35 @@ def by_formula(
     mistakes: Mapping[str, str],
     *,
     alike: Callable[[Any, Any], bool] = close,
+    judge: Judge | None = None,
 ) -> dict[str, Any]:
     """The `draw`, `judge` and `slips` of a question that has one right output.
 
     `formula(*inputs)` is that output. `formula(*inputs, slip=name)` is what comes of
     the mistake with that name, for which `mistakes` holds the advice. Where several
-    fit, the first is named. Whole numbers must be exact, and floats `close`.
+    fit, the first is named. Whole numbers must be exact, and floats `close`, unless
+    there is a `judge`, which may also have something to say where no slip fits.
     """
 
     def draw(rng: Random) -> Iterator[Case]:
         for inputs in draw_inputs(rng):
             yield Case(inputs, rounded(to_plain(formula(*to_plain(inputs)))))
 
-    def judge(got: Any, case: Case) -> Fault | None:
+    def compare(got: Any, case: Case) -> Fault | None:
         return None if alike(got, case.expected) else Fault()
 
     slips = slips_of(formula, mistakes)
-    return {"draw": draw, "judge": judge, "slips": slips, "alike": alike}
+    return {"draw": draw, "judge": judge or compare, "slips": slips, "alike": alike}
 
 
 def slips_of(
     formula: Callable[..., Any], mistakes: Mapping[str, str]
 ) -> dict[Mistake, Callable[..., Any]]:
-    """A question's `slips`, from one function that commits whichever it is told to."""
+    """A question's `slips`, from one function that commits whichever it is told to.
+
+    A key may be "name/slip", for one of several ways to make the same mistake.
+    """
     return {
-        Mistake(name, advice): partial(formula, slip=name)
-        for name, advice in mistakes.items()
+        Mistake(key.split("/")[0], advice): partial(formula, slip=key.split("/")[-1])
+        for key, advice in mistakes.items()
     }

@@ -11,8 +11,7 @@ from random import Random
 from typing import Any
 
 from course_utils.grading.question import Case, Exercise, Mistake, Question, compare
-from course_utils.questions.arrays import Inputs
-from course_utils.questions.text_to_tokens import with_judge
+from course_utils.questions.arrays import Inputs, by_formula
 from course_utils.tokenization import count_pairs, learn_merges, merge_pair
 
 Pair = tuple[str, str]
@@ -115,7 +114,7 @@ COUNT = Question(
         "IndexError": Mistake("past-the-end", "The last symbol starts no pair."),
     },
     forbids=REFERENCE,
-    **with_judge(compare(diagnose_count), draw_count, _count, COUNT_SLIPS),
+    **by_formula(draw_count, _count, COUNT_SLIPS, judge=compare(diagnose_count)),
 )
 
 
@@ -201,7 +200,7 @@ MERGE = Question(
         )
     },
     forbids=REFERENCE,
-    **with_judge(compare(diagnose_merge), draw_merge, _merge, MERGE_SLIPS),
+    **by_formula(draw_merge, _merge, MERGE_SLIPS, judge=compare(diagnose_merge)),
 )
 
 
@@ -283,7 +282,7 @@ SPLIT = Question(
     returns=list[str],
     forbids=REFERENCE,
     planted=planted_split,
-    **with_judge(compare(diagnose_split), draw_split, _split, SPLIT_SLIPS),
+    **by_formula(draw_split, _split, SPLIT_SLIPS, judge=compare(diagnose_split)),
 )
 
 
@@ -391,7 +390,7 @@ CAPPED = Question(
         Mistake("runs-out", "Is it choosing from nothing? Stop if no pair is allowed."),
     ),
     forbids=LIBRARIES,
-    **with_judge(compare(diagnose_capped), draw_capped, _capped, CAPPED_SLIPS),
+    **by_formula(draw_capped, _capped, CAPPED_SLIPS, judge=compare(diagnose_capped)),
 )
 
 
@@ -463,7 +462,7 @@ SAVINGS = Question(
     returns=list[int],
     errors={"KeyError": Mistake("absent-pair", "A pair may not occur in this text.")},
     forbids=LIBRARIES,
-    **with_judge(compare(diagnose_savings), draw_savings, _saved, SAVINGS_SLIPS),
+    **by_formula(draw_savings, _saved, SAVINGS_SLIPS, judge=compare(diagnose_savings)),
 )
 
 
@@ -538,7 +537,9 @@ RECOVER = Question(
     ),
     returns=list[Pair],
     forbids=LIBRARIES,
-    **with_judge(compare(diagnose_recover), draw_recover, _recover, RECOVER_SLIPS),
+    **by_formula(
+        draw_recover, _recover, RECOVER_SLIPS, judge=compare(diagnose_recover)
+    ),
 )
 
 EXERCISE = Exercise(

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import accumulate, groupby
 from random import Random
 from typing import Any
@@ -11,7 +10,6 @@ from typing import Any
 from course_utils.grading.question import (
     Case,
     Exercise,
-    Judge,
     Mistake,
     Question,
     compare,
@@ -21,20 +19,6 @@ from course_utils.questions.arrays import Inputs, by_formula
 REFERENCE = ("course_utils.tokenization", "tokenizers")
 WORDS = ["ant", "ape", "bee", "beetle", "cat", "cow", "dog", "emu", "ox", "yak"]
 UNKNOWN = "<|unk|>"
-
-
-def with_judge(
-    judge: Judge, draw: Any, formula: Any, mistakes: dict[str, str], **options: Any
-) -> dict[str, Any]:
-    """`by_formula`, with a judge that has something to say where no slip fits.
-
-    A key of `mistakes` may be "name/slip", for one of several ways to make a mistake.
-    """
-    slips = {
-        Mistake(key.split("/")[0], advice): partial(formula, slip=key.split("/")[-1])
-        for key, advice in mistakes.items()
-    }
-    return by_formula(draw, formula, {}, **options) | {"judge": judge, "slips": slips}
 
 
 def draw_to_ids(rng: Random) -> Inputs:
@@ -99,7 +83,7 @@ TO_IDS = Question(
         )
     },
     forbids=REFERENCE,
-    **with_judge(compare(diagnose_to_ids), draw_to_ids, _ids, TO_IDS_SLIPS),
+    **by_formula(draw_to_ids, _ids, TO_IDS_SLIPS, judge=compare(diagnose_to_ids)),
 )
 
 
@@ -169,8 +153,8 @@ COMMONEST = Question(
     returns=list[str],
     errors={"IndexError": Mistake("runs-out", "There may be fewer words than `size`.")},
     forbids=REFERENCE,
-    **with_judge(
-        compare(diagnose_commonest), draw_commonest, _commonest, COMMONEST_SLIPS
+    **by_formula(
+        draw_commonest, _commonest, COMMONEST_SLIPS, judge=compare(diagnose_commonest)
     ),
 )
 
@@ -272,7 +256,7 @@ SPLIT = Question(
     ),
     returns=list[str],
     forbids=REFERENCE,
-    **with_judge(compare(diagnose_split), draw_split, _split, SPLIT_SLIPS),
+    **by_formula(draw_split, _split, SPLIT_SLIPS, judge=compare(diagnose_split)),
 )
 
 
@@ -354,7 +338,9 @@ TRUNCATE = Question(
     returns=str,
     errors={"UnicodeDecodeError": CUTS_CHARACTER},
     planted=planted_truncate,
-    **with_judge(compare(diagnose_truncate), draw_truncate, _truncate, TRUNCATE_SLIPS),
+    **by_formula(
+        draw_truncate, _truncate, TRUNCATE_SLIPS, judge=compare(diagnose_truncate)
+    ),
 )
 
 
@@ -442,7 +428,7 @@ SIZE_NEEDED = Question(
     ),
     returns=int | None,
     errors={"KeyError": Mistake("absent-word", "A word may be in only one text.")},
-    **with_judge(compare(diagnose_size), draw_size, _size, SIZE_SLIPS),
+    **by_formula(draw_size, _size, SIZE_SLIPS, judge=compare(diagnose_size)),
 )
 
 
@@ -546,7 +532,9 @@ LOSSLESS = Question(
     returns=list[int],
     errors={"UnicodeEncodeError": Mistake("not-utf-8", "Encode the text as UTF-8.")},
     forbids=REFERENCE,
-    **with_judge(compare(diagnose_lossless), draw_lossless, _lossless, LOSSLESS_SLIPS),
+    **by_formula(
+        draw_lossless, _lossless, LOSSLESS_SLIPS, judge=compare(diagnose_lossless)
+    ),
 )
 
 EXERCISE = Exercise(

@@ -345,11 +345,6 @@ def bigram_loss(
     return others.get(slip, loss)
 
 
-def or_crashes(training: list[int], held_out: list[int], size: int, slip: str) -> Any:
-    """Plain Python raises an error where NumPy gives an infinity or nan."""
-    return np.asarray_chkfinite(bigram_loss(training, held_out, size, slip))
-
-
 LOSS_SLIPS = {
     "sums": "Return the mean charge, not the total.",
     "bits": "Use the natural logarithm, so that the loss is in nats.",
@@ -385,9 +380,6 @@ LOSS_SLIPS = {
     "wraps-round": "The last token and the first are no pair. Is an index -1?",
     "scores-training": "Count on the training ids, but score the held-out.",
 }
-CRASHING = {k: f"{v} That also causes a crash." for k, v in LOSS_SLIPS.items()}
-LOSS = by_formula(draw_texts, bigram_loss, LOSS_SLIPS)
-LOSS["slips"] |= slips_of(or_crashes, CRASHING)
 
 BIGRAM = Question(
     id="counting_loss",
@@ -405,7 +397,7 @@ BIGRAM = Question(
     ),
     returns=float,
     forbids=REFERENCE,
-    **LOSS,
+    **by_formula(draw_texts, bigram_loss, LOSS_SLIPS),
 )
 
 

@@ -20,7 +20,6 @@ from course_utils.grading.question import (
 )
 from course_utils.questions.arrays import Inputs, by_formula
 from course_utils.questions.byte_pair_encoding import REFERENCE
-from course_utils.questions.text_to_tokens import with_judge
 
 Turns = list[tuple[int, int]]
 
@@ -187,7 +186,7 @@ DIGITS = Question(
     ),
     returns=list[str],
     forbids=REFERENCE,
-    **with_judge(compare(diagnose_digits), draw_digits, _digits, DIGITS_SLIPS),
+    **by_formula(draw_digits, _digits, DIGITS_SLIPS, judge=compare(diagnose_digits)),
 )
 
 
@@ -493,11 +492,11 @@ THRESHOLD = Question(
         ),
     },
     forbids=REFERENCE,
-    **with_judge(
-        compare(diagnose_threshold),
+    **by_formula(
         draw_threshold,
         _threshold,
         THRESHOLD_SLIPS,
+        judge=compare(diagnose_threshold),
         alike=matches,
     ),
 )

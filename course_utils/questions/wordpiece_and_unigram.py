@@ -18,7 +18,6 @@ from course_utils.grading.question import (
 )
 from course_utils.questions.arrays import Inputs, by_formula
 from course_utils.questions.byte_pair_encoding import REFERENCE, random_word
-from course_utils.questions.text_to_tokens import with_judge
 from course_utils.tokenization import longest_match
 
 Model = Mapping[str, float]
@@ -136,7 +135,7 @@ MATCH = Question(
     ),
     returns=list[str],
     forbids=FORBIDDEN,
-    **with_judge(compare(diagnose_match), draw_match, _match, MATCH_SLIPS),
+    **by_formula(draw_match, _match, MATCH_SLIPS, judge=compare(diagnose_match)),
 )
 
 
@@ -224,11 +223,11 @@ BEST = Question(
     forbids=FORBIDDEN,
     planted=planted_best,
     # The same tokens in another order tie, and rounding decides between them.
-    **with_judge(
-        judge_best,
+    **by_formula(
         draw_best,
         _best,
         BEST_SLIPS,
+        judge=judge_best,
         alike=lambda got, slip: sorted(got) == sorted(slip),
     ),
 )
@@ -497,7 +496,9 @@ CUTS = Question(
         ),
     },
     forbids=FORBIDDEN,
-    **with_judge(judge_cuts, draw_cuts, _cuts, CUTS_SLIPS, alike=_relatively_close),
+    **by_formula(
+        draw_cuts, _cuts, CUTS_SLIPS, judge=judge_cuts, alike=_relatively_close
+    ),
 )
 
 EXERCISE = Exercise(

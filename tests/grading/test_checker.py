@@ -1,4 +1,6 @@
+import itertools
 import sys
+from fractions import Fraction
 
 import pytest
 
@@ -82,6 +84,30 @@ def endless(numbers):
             pass
 
 
+def on_one_line(numbers):
+    while True: pass  # noqa: E701  # fmt: skip
+
+
+def catches_everything(numbers):
+    while True:
+        try:
+            while True:
+                try:  # noqa: SIM105
+                    numbers.sort()
+                except:  # noqa: E722
+                    pass
+        except:  # noqa: E722
+            continue
+
+
+def catches_and_returns(numbers):
+    try:
+        while True:
+            numbers.sort()
+    except:  # noqa: E722
+        return sum(numbers)
+
+
 def borrowed(numbers):
     import statistics
 
@@ -92,6 +118,12 @@ def borrowed(numbers):
     ("answer", "mistake"),
     [
         (endless, "endless-loop"),
+        (on_one_line, "endless-loop"),
+        (catches_everything, "endless-loop"),
+        (catches_and_returns, "endless-loop"),
+        (lambda numbers: itertools.cycle(numbers), "too-large"),
+        (lambda numbers: [0.1] * 100_000, "too-large"),
+        (lambda numbers: "a" * 200_000_000, "too-large"),
         (borrowed, "calls-reference"),
         (lambda numbers: None, "no-return"),
         (lambda numbers: "0.1", "wrong-type"),
@@ -136,3 +168,27 @@ def test_finishing_judges_the_answers_as_they_are_now(checker, answers, capsys):
     answers["total"] = max
     with pytest.raises(Unfinished, match="total"):
         checker.finish()
+
+
+def test_an_exact_number_is_data():
+    assert check_answer(TOTAL, lambda numbers: Fraction(len(numbers), 10)).score == 2
+
+
+def test_the_stop_button_stops_the_cell_and_marks_nothing(checker, answers, capsys):
+    def total(numbers):
+        raise KeyboardInterrupt
+
+    answers["total"] = total
+    with pytest.raises(KeyboardInterrupt):
+        checker.finish()
+    assert capsys.readouterr().out == ""
+
+
+def test_a_question_may_be_named_by_its_function(checker, answers, capsys):
+    answers["total"] = sum
+    checker.hint(sum)
+    checker.check(sum)
+    said = capsys.readouterr().out
+    assert "Loop." in said and "✓" in said
+    with pytest.raises(ValueError, match="No question 'max' in sums"):
+        checker.hint(max)

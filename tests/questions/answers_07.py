@@ -99,10 +99,3 @@ WRONG = {
         ("keeps-s", lambda A, B: A @ np.transpose(A) @ B),
     ],
 }
-HARMLESS = {
-    "neighbour_overlap": {
-        "pairs = zip(nearest(first), nearest(second), strict=False)": (
-            "both tables have the same words"
-        ),
-    },
-}

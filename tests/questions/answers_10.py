@@ -102,10 +102,5 @@ HARMLESS = {
         ),
         "seen[chosen & (fate <= 0.8)] = 4": "and one of exactly 80%",
     },
-    "masked_loss": {
-        "for row, label in zip(np.array(scores), labels, strict=False):": (
-            "the lists are of one length"
-        ),
-    },
     "unigram_loss": {"labels = np.array(labels, dtype=int)": "labels are whole"},
 }

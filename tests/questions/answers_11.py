@@ -75,20 +75,12 @@ WRONG = {
     ],
 }
 HARMLESS = {
-    "label_every_piece": {
-        "for label, count in zip(labels, pieces, strict=False):": (
-            "the lists are of one length"
-        ),
-    },
     "mean_pool": {
         "return np.array(mask, dtype=int) @ np.array(states) / sum(mask)": (
             "a mask is whole"
         ),
     },
     "p_value": {
-        "outcomes = [a for a, b in zip(ours, theirs, strict=False) if a != b]": (
-            "the lists are of one length"
-        ),
         "return sum((math.comb(n, k) for k in range(wins, n + 1 + 1))) / 2 ** n": (
             "comb(n, n + 1) is 0"
         ),

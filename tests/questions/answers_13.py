@@ -102,12 +102,6 @@ WRONG = {
     ],
 }
 HARMLESS = {
-    "mean_reciprocal_rank": {
-        "scores = [1 / (ranking.index(answer) + 1) if answer in ranking else 0 "
-        "for ranking, answer in zip(rankings, answers, strict=False)]": (
-            "the lists are of one length"
-        ),
-    },
     "graded_ndcg": {
         "return sum((gain / np.log(rank + 1) "
         "for rank, gain in enumerate(gains, 1)))": "the base cancels in the ratio"

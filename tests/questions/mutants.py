@@ -93,6 +93,8 @@ def changes(node):
 
 def variants(node):
     """Every copy of the tree with one node changed."""
+    if re.match(r"print\(|strict=", ast.unparse(node)):  # neither makes a result
+        return
     yield from changes(node)
     for field, value in ast.iter_fields(node):
         if isinstance(value, ast.AST):

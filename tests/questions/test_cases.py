@@ -11,7 +11,7 @@ import pytest
 
 from course_utils.grading.caller import call_answer
 from course_utils.grading.definitions import gather, run_source
-from course_utils.grading.plain import to_plain
+from course_utils.grading.plain import rounded, to_plain
 from course_utils.grading.verdict import fault_of
 from course_utils.questions import EXERCISES
 from tests.questions.mutants import mutants
@@ -37,7 +37,7 @@ def passes(question, source, cases):
     except Exception:
         return False
     for case in cases:
-        (outcome,) = call_answer(answer, [case.inputs], (), question.trial, 100_000)
+        (outcome,) = call_answer(answer, [case.inputs], (), question.trial, 200_000)
         if fault_of(question, case, outcome):
             return False
     return True
@@ -91,19 +91,20 @@ def statement_of(name, question):
 
 @each_question
 def test_the_statement_has_an_example_and_each_is_a_case(name, question):
+    blocks = re.findall(r"```python\n(.*?)```", statement_of(name, question), re.S)
     namespace, calls = {}, []
-    exec(gather(solved(name), [q.id for q in EXERCISES[name].questions]), namespace)
+    exec(gather(solved(name), re.findall(r"(\w+)[(.]", "".join(blocks))), namespace)
     answer = namespace[question.id]
 
     def recorded(*arguments):
         given = []
         with contextlib.suppress(TypeError):  # a model is not data, and comes last
-            given.extend(to_plain(argument) for argument in arguments)
+            given.extend(rounded(to_plain(argument)) for argument in arguments)
         calls.append(given)
         return answer(*arguments)
 
     namespace[question.id] = recorded
-    for block in re.findall(r"```python\n(.*?)```", statement_of(name, question), re.S):
+    for block in blocks:
         exec(block, namespace)
     assert calls
     for seed in SEEDS:

@@ -271,3 +271,16 @@ def test_the_autograder_says_when_it_was_sent_another_exercise(autograder, tmp_p
     results, _ = run_autograder(autograder, tmp_path, {"work.ipynb": answers()})
     assert results["score"] == 0 and f"work.ipynb is {BPE}" in results["output"]
     subprocess.run(["bash", "-n", tmp_path / "source/setup.sh"], check=True)
+
+
+@pytest.mark.parametrize("number", [2, 3, 4])
+def test_a_project_in_torch_is_graded_within_768_mb(number, tmp_path):
+    path = tmp_path / "a.zip"
+    assert (
+        main(["gradescope", f"project_{number}", "--out", str(path), "--seed", "7"])
+        == 0
+    )
+    (name,) = [name for name in EXERCISES if name.startswith(f"project_{number}")]
+    results, peak = run_autograder(path, tmp_path, {"work.ipynb": cells_of(name)})
+    assert results["score"] == sum(q.points for q in EXERCISES[name].questions)
+    assert results["output"] == "Graded work.ipynb." and peak < 768

@@ -1,0 +1,204 @@
+"""What a trial uses to try an answer that is written in torch.
+
+Only trials import this, beside the student's code, so the grader never loads torch.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch import Tensor, nn
+from torch.optim.optimizer import register_optimizer_step_pre_hook
+
+from course_utils.grading.question import Objection
+
+
+def tensor(value: Any, dtype: torch.dtype = torch.float32) -> Any:
+    """An answer's result, which the later steps need to be a tensor of this type."""
+    if value is None:
+        raise Objection("no-return", "It returned None. Is a `return` missing?")
+    if not isinstance(value, Tensor):
+        raise Objection("not-a-tensor", f"Return a tensor, not {type(value).__name__}.")
+    if value.dtype != dtype:
+        advice = f"The tensor must hold {dtype}, and it holds {value.dtype}."
+        raise Objection("wrong-dtype", advice)
+    return value
+
+
+def on_tensors(function: Callable[..., Any], *inputs: Any) -> Any:
+    """Call it with each list as a tensor, which it must leave as it found it."""
+    given = [torch.tensor(x) if isinstance(x, list) else x for x in inputs]
+    result = function(*given)
+    for before, after in zip(inputs, given, strict=True):
+        if isinstance(before, list) and not torch.equal(torch.tensor(before), after):
+            advice = "It changes a tensor that it was given. `x += y` and methods that "
+            raise Objection("in-place", f"{advice}end in _ do that. Make a new one.")
+    return result
+
+
+def needs_gradient(result: Tensor) -> Tensor:
+    if not result.requires_grad:
+        advice = "No gradient can flow back from the result, so nothing could learn. "
+        raise Objection("no-gradient", f"{advice}Avoid `detach`, `item` and NumPy.")
+    return result
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """The same chances in every check, and the notebook's own left as they were."""
+    with torch.random.fork_rng(devices=[]), torch.enable_grad():
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def load_weights(module: Any, weights: Mapping[str, Any]) -> None:
+    """Put our weights in a student's module, or say how the two differ."""
+    if not isinstance(module, nn.Module):
+        raise Objection("not-a-module", "The class must inherit from `nn.Module`.")
+    own = dict(module.named_parameters())
+    if missing := [name for name in weights if name not in own]:
+        raise Objection(
+            "missing-weight",
+            f"It has no weight `{missing[0]}`. Check the name. A tensor is a weight "
+            "only as an `nn.Parameter`, layers in a list only in an `nn.ModuleList`, "
+            "and one layer that is used twice has one set of weights.",
+        )
+    if extra := [name for name in own if name not in weights]:
+        raise Objection("extra-weight", f"It has a weight too many: `{extra[0]}`.")
+    for name, values in weights.items():
+        ours, shape = torch.tensor(values), tuple(own[name].shape)
+        if shape != ours.shape:
+            raise Objection(
+                "weight-shape",
+                f"`{name}` has the shape {shape}, and should have {tuple(ours.shape)}. "
+                "Check the sizes that you gave that layer, and their order.",
+            )
+        own[name].data = ours
+
+
+def stages_of(
+    module: Any,
+    weights: Mapping[str, Any],
+    inputs: Sequence[Any],
+    call: Callable[..., Any] | None = None,
+) -> dict[str, Tensor]:
+    """What went into and out of each of a module's layers, and then its "result"."""
+    load_weights(module, weights)
+    stages: dict[str, Tensor] = {}
+
+    def note(label: str, value: Any) -> None:
+        if isinstance(value, Tensor):
+            stages.setdefault(label, value.detach().clone())
+
+    def before(name: str, layer: nn.Module, arguments: Any) -> None:
+        note(f"into {name}", next(iter(arguments), None))
+
+    def after(name: str, layer: nn.Module, arguments: Any, output: Any) -> None:
+        note(f"out of {name}", output)
+
+    for name, layer in module.named_modules():
+        if name and "." not in name.rstrip("0123456789").rstrip("."):
+            layer.register_forward_pre_hook(partial(before, name))
+            layer.register_forward_hook(partial(after, name))
+    try:
+        result = tensor(on_tensors(call or module, *inputs))
+    except (RuntimeError, IndexError, ValueError) as error:
+        for label, value in list(stages.items())[-1:]:
+            error.add_note(f"last stage: {label}, of shape {tuple(value.shape)}")
+        raise
+    if result.requires_grad:
+        result.sum().backward()
+    if idle := [name for name, p in module.named_parameters() if p.grad is None]:
+        stages[f"unused {idle[0]}"] = torch.zeros(())
+    return stages | {"result": result}
+
+
+class Training:
+    """Sees each `backward` of a loop, whatever model and optimiser it uses."""
+
+    def __init__(self) -> None:
+        self.losses: list[float] = []
+        self.steps = 0  # after which the weights had moved
+        self.optimisers: set[torch.optim.Optimizer] = set()
+        self.at_first: dict[Tensor, Tensor] = {}
+        self._at_last: dict[Tensor, Tensor] = {}
+
+    @contextmanager
+    def watched(self) -> Iterator["Training"]:
+        backward: Any = Tensor.backward
+
+        def noted(loss: Tensor, *arguments: Any, **named: Any) -> None:
+            self._note(loss)
+            backward(loss, *arguments, **named)
+
+        with (
+            patch.object(Tensor, "backward", noted),
+            register_optimizer_step_pre_hook(lambda one, *_: self.optimisers.add(one)),
+        ):
+            yield self
+        self.steps += bool(self._moved())
+        self._object()
+
+    def _note(self, loss: Tensor) -> None:
+        weights = set(_weights_behind(loss.grad_fn, set()))
+        if self._at_last and weights and weights.isdisjoint(self._at_last):
+            advice = "A new model is made on the way, so all that was learnt is lost."
+            raise Objection("new-model", f"{advice} Make it once, before the loop.")
+        if moved := self._moved():
+            self.steps += 1
+            if any(weight.grad is not None and weight.grad.any() for weight in moved):
+                advice = "The last step's gradient is still there, and `backward` adds "
+                raise Objection("no-zero-grad", f"{advice}to it. Call `zero_grad()`.")
+        self.losses.append(loss.detach().mean().item())
+        self._at_last = {weight: weight.detach().clone() for weight in weights}
+        self.at_first = self.at_first or self._at_last
+
+    def _moved(self) -> list[Tensor]:
+        return [now for now, was in self._at_last.items() if not torch.equal(now, was)]
+
+    def _object(self) -> None:
+        if not self.losses:
+            raise Objection("no-backward", "`backward()` is never called on a loss.")
+        if not self.steps:
+            raise Objection(
+                "no-step",
+                "The weights never move. Call `step()` after `backward()`, with no "
+                "`zero_grad()` between the two.",
+            )
+        if self.steps < len(self.losses) / 2:
+            advice = f"There were {len(self.losses)} batches, but {self.steps} steps. "
+            raise Objection("few-steps", f"{advice}Is `step()` outside the inner loop?")
+        if len(self.optimisers) > 1:
+            advice = "A new optimiser forgets what the last one knew of the gradients. "
+            raise Objection("new-optimiser", f"{advice}Use one throughout.")
+        if any(torch.equal(now, was) for now, was in self.at_first.items()):
+            advice = "Some weights never move. Give the optimiser all of them."
+            raise Objection("frozen-weights", advice)
+
+
+def _weights_behind(node: Any, seen: set[Any]) -> Iterator[Tensor]:
+    """The weights that a node of autograd's graph was computed from."""
+    if node is not None and node not in seen:
+        seen.add(node)
+        if hasattr(node, "variable"):
+            yield node.variable
+        for earlier, _ in node.next_functions:
+            yield from _weights_behind(earlier, seen)
+
+
+class ToyEncoder(nn.Module):
+    """Called as BERT is. A token gets its row, plus the mean of the real ones."""
+
+    def __init__(self, size: int, width: int) -> None:
+        super().__init__()
+        self.table = nn.Embedding(size, width)
+        self.calls: list[tuple[list[int], bool]] = []  # lengths, and gradients on
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        self.calls.append((mask.sum(1).tolist(), torch.is_grad_enabled()))
+        rows: Tensor = self.table(ids)
+        real = mask[..., None]
+        return rows + (rows * real).sum(1, keepdim=True) / real.sum(1, keepdim=True)
