@@ -142,8 +142,8 @@ SEQUENCES: dict[tuple[str, str], Test] = {
     ): lambda g, e: close(g[1:], e),
     (
         "stops-early",
-        "The result starts rightly and ends too soon. Is a `return` or a `break` "
-        "reached too early?",
+        "The result starts rightly and ends too soon. Does a loop run over the wrong "
+        "length, or reach a `return` or a `break` too early?",
     ): lambda g, e: len(g) < len(e) and close(g, e[: len(g)]),
     (
         "goes-on",
@@ -161,7 +161,7 @@ SEQUENCES: dict[tuple[str, str], Test] = {
         "loses-repeats",
         "An item that should come more than once does not. Has a set or a dictionary "
         "merged the copies?",
-    ): lambda g, e: _count(g).keys() == _count(e).keys() and _count(g) < _count(e),
+    ): lambda g, e: _count(g) == Counter(_count(e).keys()),
     (
         "items-missing",
         "All that is there is right, but some items are left out.",

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from course_utils.grading.plain import close
 from course_utils.grading.watch import MOST_LINES
 
@@ -80,7 +82,8 @@ class Question:
 
     def cases(self, seed: int | str) -> list[Case]:
         """The cases of a seed, smallest first, so the first to fail is the clearest."""
-        cases = self.draw(random.Random(f"{seed}/{self.id}"))
+        with np.errstate(all="ignore"):  # a formula may work out its slips on the way
+            cases = list(self.draw(random.Random(f"{seed}/{self.id}")))
         distinct = {repr(case.inputs): case for case in cases}
         return [distinct[inputs] for inputs in sorted(distinct, key=len)]
 

@@ -17,7 +17,7 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts(item)
 
 
-def _is_empty(value: Any) -> bool:
+def is_empty(value: Any) -> bool:
     return isinstance(value, list | tuple | dict | str | bytes) and not value
 
 
@@ -38,7 +38,7 @@ def _is_whole(value: Any) -> bool:
 
 # Each is a test of one argument.
 TRAITS: dict[tuple[str, str], Callable[[Any], bool]] = {
-    ("empty-input", "is empty. That case needs thought of its own"): _is_empty,
+    ("empty-input", "is empty. That case needs thought of its own"): is_empty,
     (
         "whole-numbers",
         "holds whole numbers. An array made from those cannot store a fraction, so "

@@ -15,6 +15,11 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from course_utils.grading.question import Objection
 
+IN_PLACE = (
+    "It changes a tensor that it was given, as `x += y`, `x[i] = y` and the methods "
+    "that end in _ do. Make a new one."
+)
+
 
 def tensor(value: Any, dtype: torch.dtype = torch.float32) -> Any:
     """An answer's result, which the later steps need to be a tensor of this type."""
@@ -28,21 +33,28 @@ def tensor(value: Any, dtype: torch.dtype = torch.float32) -> Any:
     return value
 
 
-def on_tensors(function: Callable[..., Any], *inputs: Any) -> Any:
-    """Call it with each list as a tensor, which it must leave as it found it."""
+def on_tensors(function: Callable[..., Any], *inputs: Any, learns: bool = False) -> Any:
+    """Call it with each list as a tensor, which it must leave as it found it.
+
+    If it `learns`, a gradient must be able to flow from its result to its inputs.
+    """
     given = [torch.tensor(x) if isinstance(x, list) else x for x in inputs]
-    result = function(*given)
-    for before, after in zip(inputs, given, strict=True):
-        if isinstance(before, list) and not torch.equal(torch.tensor(before), after):
-            advice = "It changes a tensor that it was given. `x += y` and methods that "
-            raise Objection("in-place", f"{advice}end in _ do that. Make a new one.")
-    return result
-
-
-def needs_gradient(result: Tensor) -> Tensor:
-    if not result.requires_grad:
-        advice = "No gradient can flow back from the result, so nothing could learn. "
-        raise Objection("no-gradient", f"{advice}Avoid `detach`, `item` and NumPy.")
+    floats = [x for x in given if isinstance(x, Tensor) and x.is_floating_point()]
+    roots = [torch.zeros((), requires_grad=True) for _ in floats] if learns else []
+    with torch.enable_grad():
+        for x, root in zip(floats, roots, strict=False):
+            x += root  # so that it has a history, as it would inside a model
+        result = function(*given)
+        for before, after in zip(inputs, given, strict=True):
+            if isinstance(before, list) and not torch.equal(
+                torch.tensor(before), after
+            ):
+                raise Objection("in-place", IN_PLACE)
+        if roots and tensor(result).requires_grad:
+            result.sum().backward()
+    if roots and all(root.grad is None for root in roots):
+        advice = "No gradient flows back to the inputs, so nothing could learn."
+        raise Objection("no-gradient", f"{advice} Avoid `detach`, lists and NumPy.")
     return result
 
 

@@ -12,6 +12,7 @@ from course_utils.grading.caller import Outcome, call_answer
 from course_utils.grading.diagnoses import as_array, diagnose
 from course_utils.grading.plain import conform, rounded, size, to_plain
 from course_utils.grading.question import Case, Fault, Mistake, Question, matches
+from course_utils.grading.traits import is_empty
 
 Failure = tuple[Case, Outcome, Fault]
 
@@ -159,10 +160,16 @@ def _explains_all(
     question: Question, failures: Sequence[Failure], tried: Sequence[Case]
 ) -> Mistake | None:
     """A tiny input often fits a mistake by chance, so every failure has to."""
+    # A `return` inside a loop gives None too, when there is nothing to loop over.
+    telling = [
+        (case, outcome)
+        for case, outcome, fault in failures
+        if fault.mistake != NO_RETURN or not any(map(is_empty, case.inputs))
+    ]
     fitting = [
         (mistake, slip)
         for mistake, slip in question.slips.items()
-        if all(_does_the_same(question, slip, *one[:2]) for one in failures)
+        if telling and all(_does_the_same(question, slip, *one) for one in telling)
     ]
     failed = {id(case) for case, _, _ in failures}
     passed = [(c, Outcome(c.expected)) for c in tried if id(c) not in failed]

@@ -52,6 +52,7 @@ def attended(q: Array, k: Array, v: Array, mask: Array, slip: str = "") -> Array
     keep = {
         "masks-queries": mask[:, None, :, None],
         "mask-inverted": ~mask[:, None, None],
+        "masks-both": mask[:, None, None] & mask[:, None, :, None],
         "mask-astray": mask,
         "mask-on-heads": mask[:, None],
     }.get(slip, mask[:, None, None])

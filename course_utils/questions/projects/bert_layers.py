@@ -48,7 +48,9 @@ def drawing(
 
 
 def padded(rows: list[list[int]], slip: str = "") -> Any:
-    longest = max(map(len, rows))
+    longest = {"largest-row": len(max(rows)), "first-row": len(rows[0])}.get(
+        slip, max(map(len, rows))
+    )
     gaps = [[-1] * (longest - len(row)) for row in rows]
     ids = np.array(
         [
@@ -65,6 +67,7 @@ def padded(rows: list[list[int]], slip: str = "") -> Any:
 def draw_rows_of_ids(rng: Random) -> Inputs:
     yield ([[7, 8, 9], [5]],)
     yield ([[0], [4, 0]],)
+    yield ([[9], [1, 2, 3], [9]],)
     for count in [1, 2, 2, 3] * 4:
         yield ([rng.choices(range(9), k=rng.randint(1, 4)) for _ in range(count)],)
 
@@ -97,6 +100,8 @@ PAD = step(
         {
             "mask-from-ids": "A text may hold the id 0 too. Make the mask from the "
             "rows' lengths, not from `ids != 0`.",
+            "largest-row": "`max(rows)` compares the ids. Take the largest length.",
+            "first-row": "The first row need not be the longest.",
             "mask-inverted": "The mask is True at the real tokens.",
             "all-true": "The mask must be False at the padding. Were the rows padded "
             "before you measured them?",
@@ -168,6 +173,7 @@ def draw_embeddings(rng: Random) -> Inputs:
     for name in ("tokens.weight", "positions.weight", "segments.weight"):
         weights[name] = draw_array(rng, *shapes[name], scale=0.001)
     yield 9, 6, 4, weights, draw_ids(rng, 6, 1, 3)
+    yield 9, 6, 4, draw_weights(rng, shapes), [[0, 3, 3, 0, 1, 2]]
 
 
 PLACES = "The positions are 0, 1, 2 and so on along each text,"
@@ -280,6 +286,8 @@ ATTEND = step(
             "mask-inverted": "It is the real tokens that are hidden. Fill where the "
             "mask is False.",
             "masks-queries": f"{NEW_AXES} hide keys. As it is, it hides queries.",
+            "masks-both": "A query that is padding has every key hidden, which gives "
+            "nan. Hide only the keys.",
             "mask-astray": f"{NEW_AXES} line its texts up with the batch.",
             "mask-on-heads": f"{NEW_AXES} line its texts up with the batch.",
             "wrong-axis": "The softmax goes over the keys, which are the last axis.",

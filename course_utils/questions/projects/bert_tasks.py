@@ -103,7 +103,12 @@ NAME_SLIPS = {
 
 
 def renamed(name: str, slip: str = "") -> str | None:
+    name = name.lstrip("bert.") if slip == "strips-letters" else name
     ((prefix, number, layer, end),) = NAME.findall(name)
+    if slip == "long-numbers" and number[1:]:
+        return None
+    if slip == "by-prefix":
+        layer = next((key for key in LAYERS if layer.startswith(key)), layer)
     ours = (LAYERS | NAME_SLIPS.get(slip, {})).get(layer)
     if not ours:
         return name.removeprefix("bert.") if slip == "keeps-the-rest" else None
@@ -119,6 +124,7 @@ def draw_names(rng: Random) -> Inputs:
     yield ("bert.encoder.layer.11.output.LayerNorm.gamma",)
     yield ("embeddings.word_embeddings.weight",)
     yield from [("cls.predictions.bias",), ("cls.seq_relationship.weight",)]
+    yield from [("cls.predictions.decoder.weight",), ("encoder.layer.0.adapter.bias",)]
     for prefix, ends in [("bert.", ("gamma", "beta")), ("", ("weight", "bias"))]:
         yield from [
             (f"{prefix}pooler.dense.bias",),
@@ -157,6 +163,10 @@ RENAME = step(
             "old-ends": "`gamma` and `beta` are old names for `weight` and `bias`.",
             "ends-swapped": "`gamma` is the weight, and `beta` the bias.",
             "keeps-prefix": "Drop `bert.` from the start.",
+            "strips-letters": "`lstrip` takes off letters, and so the e of `encoder` "
+            "too. Use `removeprefix`.",
+            "long-numbers": "A block's number may have two digits.",
+            "by-prefix": "The whole layer must be in the table, not just its start.",
             "one-digit": "A block's number may have two digits.",
             "keeps-the-rest": "A weight that we have no place for must give None.",
             "short-rule-first": "`output.dense` is also the end of "

@@ -23,7 +23,9 @@ def draw_ranks(rng: Random, letters: str, merges: int) -> Ranks:
 def by_rank(piece: str, ranks: Ranks, slip: str = "") -> Any:
     tokens = list(spelt(piece, slip if slip == "by-character" else ""))
     while found := [
-        (ranks[a + b], i) for i, (a, b) in enumerate(pairwise(tokens)) if a + b in ranks
+        (ranks[a + b], i)
+        for i, (a, b) in enumerate(pairwise(tokens[: -1 if slip == "no-end" else None]))
+        if a + b in ranks
     ]:
         _, i = {
             "leftmost-first": found[0],
@@ -31,6 +33,8 @@ def by_rank(piece: str, ranks: Ranks, slip: str = "") -> Any:
             "highest-rank": max(found, key=lambda one: one[0]),
             "tie-rightmost": min(found[::-1], key=lambda one: one[0]),
         }.get(slip, min(found))
+        if (slip, i) == ("zero-is-false", 0) or (slip, len(tokens)) == ("no-last", 2):
+            break
         tokens[i : i + 2] = [tokens[i] + tokens[i + 1]]
         if slip == "one-merge":
             break
@@ -46,6 +50,9 @@ def draw_pieces(rng: Random) -> Inputs:
     yield "abc", {b"a": 0, b"b": 1, b"c": 2, b"bc": 3, b"ab": 4}
     yield "aaa", {b"a": 0, b"aa": 1}
     yield "", {b"a": 0}
+    yield "abab", {b"a": 0, b"b": 1, b"ab": 2, b"abab": 3}
+    yield "abc", {b"a": 0, b"b": 1, b"c": 2, b"ab": 3, b"bc": 4}
+    yield "abcd", {b"a": 0, b"b": 1, b"c": 2, b"d": 3, b"bc": 4, b"ab": 5, b"cd": 6}
     for merges in [0, 1, 2, 3, 5, 9] * 10:
         letters = rng.choice(["ab", "abc", "aé"])
         piece = "".join(rng.choices(letters, k=rng.randint(1, 2 + merges)))
@@ -75,6 +82,10 @@ PIECE = step(
             "returns-tokens": "These are the tokens. Look up the id of each.",
             "byte-values": "A single byte's id is in `ranks` too. In GPT-2's table it "
             "is not the byte's own value.",
+            "zero-is-false": "It stops when the best join is at place 0, which `if` "
+            "reads as no. Test for None.",
+            "no-last": "It stops with two tokens left, though those may join too.",
+            "no-end": "The last two tokens are never joined. Check the range.",
             "one-merge": "Go on until no two neighbours make a token.",
             "leftmost-first": f"{LOWEST} and not the one furthest left.",
             "rightmost-first": f"{LOWEST} and not the last one found.",
@@ -107,6 +118,8 @@ def with_cache(
 
 def draw_cached(rng: Random) -> Inputs:
     yield "ab ab", {b"a": 0, b"b": 1, b" ": 2, b"ab": 3}, {}
+    yield "a a a b a", {b"a": 0, b"b": 1, b" ": 2}, {}
+    yield "a a", {b"a": 0, b" ": 2}, {"a": [99], " a": [99]}
     for count in [0, 1, 2, 3, 5] * 6:
         text = "".join(rng.choices(["a", " a", " ab", " b"], k=count))
         planted = rng.sample(pieces_of(text), min(count, rng.randrange(2)))
@@ -114,7 +127,18 @@ def draw_cached(rng: Random) -> Inputs:
 
 
 def and_the_cache(answer: Any, text: str, ranks: Any, cache: Any) -> Any:
-    return answer(text, ranks, cache), cache
+    from unittest.mock import Mock, patch
+
+    from course_utils.grading import Objection
+
+    names, known = getattr(answer, "__globals__", {}), len(cache)
+    spies = {n: Mock(wraps=names[n]) for n in ["encode_piece"] if n in names}
+    with patch.dict(names, spies):
+        ids = answer(text, ranks, cache)
+    if any(spy.call_count > len(cache) - known > 0 for spy in spies.values()):
+        advice = "A piece that is in the cache is encoded again. Look before you call: "
+        raise Objection("never-reads", f"{advice}`get` and `setdefault` do not wait.")
+    return ids, cache
 
 
 CACHE = step(
@@ -161,6 +185,8 @@ def decoded(ids: list[int], ranks: Ranks, slip: str = "") -> Any:
 def draw_ids(rng: Random) -> Inputs:
     yield [0, 2, 1], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
     yield [0, 2], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
+    yield [2, 0, 1, 1, 0], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
+    yield [7, 4, 5, 6, 7], {b"\xf0": 4, b"\x9f": 5, b"\x99\x82": 6, b" ": 7}
     for length in [0, 1, 2, 3, 5] * 6:
         ranks = draw_ranks(rng, "aé ", 2)
         ids = by_rank("".join(rng.choices("aé ", k=length)), ranks)
@@ -220,6 +246,7 @@ def parts_of(text: str, special: dict[str, int], slip: str = "") -> list[str]:
 def draw_marked(rng: Random) -> Inputs:
     yield "Hi<|end|><|end|> you", {"<|end|>": 9}
     yield "ab", {}
+    yield "[s]a<|e|>\n[s]b", {"<|e|>": 8, "[s]": 9}
     yield "", {}
     yield "[s] [s]", {"[s]": 8}
     for length in [0, 1, 2, 3, 5] * 8:
@@ -271,6 +298,8 @@ def round_trip(
         ids += [names[part]] if part in names else with_cache(part, ranks, {})[0]
     kept = {} if slip == "decode-fails" else special
     spelling = {name.encode(): i for name, i in kept.items()}
+    if slip == "token-by-token":
+        return ids, decoded(ids, ranks | spelling, slip)
     if slip == "decode-drops":
         return ids, decoded([i for i in ids if i in ranks.values()], ranks)
     return ids, decoded(ids, ranks | spelling)
@@ -281,6 +310,7 @@ def draw_tokenizers(rng: Random) -> Inputs:
     for allow in (True, False):
         yield small, {"<a>": 3}, "a<a>", allow
         yield small, {"<a>": 3}, "<a>", allow
+        yield small | {b"\xc3": 3, b"\xa9": 4}, {"<a>": 5, "<é>": 6}, "é<é><a>é", allow
         yield small | {b" ": 3, b" <": 4}, {"<a>": 5}, " <a>", allow
         for length in [0, 1, 2, 4] * 4:
             text = "".join(rng.choices(["a", " a", " ", "é", "<é>", "<a>"], k=length))
@@ -347,6 +377,8 @@ TOKENIZER = step(
             "inverted": "The test of `allow_special` is the wrong way round.",
             "always-cuts": "Unless `allow_special` is true, do not cut at the special "
             "tokens at all: a piece may reach across that cut.",
+            "token-by-token": "A character may be spread over two tokens, so do not "
+            "decode them one by one.",
             "decode-drops": "`decode` must give back a special token's name.",
         },
     ),
@@ -367,6 +399,8 @@ def alphabet(slip: str = "") -> dict[str, int]:
     hidden = [value for value in range(256) if value not in visible]
     places = {"adds-256": hidden, "from-257": range(1, 99)}.get(slip, range(99))
     borrowed = {chr(256 + n): value for n, value in zip(places, hidden, strict=False)}
+    if slip == "takes-256":
+        borrowed = {chr(256 + n): n for n in range(68)}
     return {chr(value): value for value in visible} | borrowed
 
 
@@ -425,6 +459,8 @@ TABLE = step(
             "space-visible": "The space, 32, is hidden. The visible bytes start at 33.",
             "adds-256": "A hidden byte borrows 256 plus its place among the hidden "
             "ones, and not 256 plus its value.",
+            "takes-256": "Taking 256 from the code point is right only up to byte 32. "
+            "The next hidden byte is 127.",
             "from-257": "The first hidden byte borrows code point 256 itself.",
             "renumbers": "Keep each token's own id.",
         },

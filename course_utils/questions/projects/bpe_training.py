@@ -127,6 +127,7 @@ def spelt(piece: str, slip: str = "") -> Any:
         "by-character": tuple(character.encode() for character in piece),
         "zero-bytes": tuple(bytes(value) for value in data),
         "one-token": (data,),
+        "counts-characters": tuple(bytes([value]) for value in data[: len(piece)]),
         "not-cut": data,
     }
     return others.get(slip, tuple(bytes([value]) for value in data))
@@ -155,6 +156,8 @@ BYTES = step(
             "token of its own. Encode first, and then cut.",
             "zero-bytes": "`bytes(3)` is three zeros. `bytes([3])` is the byte 3.",
             "code-points": "`ord` and Latin-1 give code points. Encode as UTF-8.",
+            "counts-characters": "There are more bytes than characters. Loop over the "
+            "bytes.",
             "one-token": "Cut the encoded piece into single bytes.",
             "not-cut": "Cut the encoded piece into a tuple of single bytes.",
         },
@@ -178,11 +181,15 @@ def piece_counts(texts: list[str], slip: str = "") -> Any:
         counts = Counter(counts | found if slip == "larger" else counts + found)
         if slip == "overwrites":
             dict.update(counts, found)
+    if slip == "joined-keys":
+        return {b"".join(piece): times for piece, times in counts.items()}
     return dict.fromkeys(counts, 1) if slip == "all-ones" else counts
 
 
 def draw_documents(rng: Random) -> Inputs:
     yield (["a a a", "a"],)
+    yield (["é é", "A!", "é é"],)
+    yield (["", "a\n\n a "],)
     for count in [0, 1, 1, 2, 2, 3] * 6:
         words = ["a", " a", " a", " ab", " A", "!", " é"]
         yield (
@@ -203,6 +210,7 @@ PIECES = step(
         draw_documents,
         piece_counts,
         {
+            "joined-keys": "Each key must be a tuple of single bytes. Use `to_bytes`.",
             "string-keys": "The keys must be tuples of bytes. Use `to_bytes`.",
             "joins-texts": JOINS,
             "joins-with-spaces": JOINS,
@@ -407,6 +415,8 @@ def recounted(
     result = Counter(counts)
     result.subtract({} if slip in ("only-adds", "not-in-place") else less)
     result.update({} if slip in ("only-subtracts", "not-in-place") else more)
+    if slip == "drops-negatives":
+        return Counter(counts) + (more - less)
     if slip == "deletes-old-pairs":
         return Counter({p: n for p, n in counts.items() if p not in less}) + more
     return {p: n for p, n in result.items() if n or slip == "keeps-zeros"}
@@ -414,6 +424,10 @@ def recounted(
 
 def draw_changes(rng: Random) -> Inputs:
     yield {(b"a", b"b"): 5, (b"b", b"c"): 2}, (b"a", b"b", b"c"), (b"ab", b"c"), 2
+    a, aa = b"a", b"aa"
+    yield {(a, a): 6}, (a, a, a, a), (aa, aa), 2
+    yield {(a, a): 1, (a, aa): 1}, (a, a, aa), (aa, aa), 1
+    yield {(a, aa): 3}, (a, aa), (a, aa), 3
     for length in [2, 3, 3, 4, 6] * 8:
         old, times = draw_tokens(rng, length), rng.randint(1, 3)
         counts = neighbours({draw_tokens(rng, 3): 1}) + neighbours({old: times})
@@ -459,6 +473,8 @@ UPDATE = step(
             "swapped": "Subtract the pairs of `old`, and add those of `new`.",
             "only-adds": "The pairs of `old` are still counted. Subtract them.",
             "only-subtracts": "The pairs of `new` are not added.",
+            "drops-negatives": "`-` between two Counters drops what is below 0, so no "
+            "count ever falls. Subtract pair by pair.",
             "deletes-old-pairs": "Other pieces may hold the same pair. Subtract this "
             "piece's share, and delete only at 0.",
         },
@@ -479,6 +495,9 @@ def learnt(texts: list[str], merges: int, slip: str = "") -> list[Any]:
             if slip != "stale-counts":
                 times = 1 if slip == "ignores-count" else times
                 counts = recounted(counts, old, new, times)
+        if slip == "loses-pieces":
+            lost = [piece for piece in pieces if pair[0] in piece]
+            after = {piece: n for piece, n in after.items() if piece not in lost}
         pieces = pieces if slip == "stale-pieces" else after
     return tokens
 
@@ -486,6 +505,7 @@ def learnt(texts: list[str], merges: int, slip: str = "") -> list[Any]:
 def draw_corpora(rng: Random) -> Inputs:
     yield ["low low lower"], 3
     yield ["ab"], 3
+    yield ["aaaaa aaa", "abab ba", "abab ba"], 12
     yield [], 1
     for count in [1, 2, 3, 6] * 10:
         words = [" " + "".join(rng.choices("abé", k=rng.randint(1, 4))) for _ in "abc"]
@@ -522,6 +542,8 @@ TRAIN = step(
             "one-more": "There is one merge too many.",
             "one-fewer": "There is one merge too few.",
             "stale-counts": "The counts never change, so the same pair wins again.",
+            "loses-pieces": "A piece that does not change is lost. Delete the old one "
+            "before you store the new.",
             "stale-pieces": "The joined pieces are not kept, so later merges work on "
             "the old ones.",
             "ignores-count": "Pass the piece's own count to `update_counts`.",

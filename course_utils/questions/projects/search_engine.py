@@ -52,6 +52,7 @@ def inverted(passages: Passages, slip: str = "") -> Any:
     so_far: Counter[str] = Counter()
     for number, words in enumerate(passages, start=slip == "from-one"):
         so_far.update(words)
+        number = passages.index(words) if slip == "first-copy" else number
         for word, count in Counter(words).items():
             if slip == "last-passage":
                 index[word] = {}
@@ -67,6 +68,7 @@ def draw_passages(rng: Random, count: int) -> Passages:
 def draw_collections(rng: Random) -> Inputs:
     yield ([["low", "tide"], ["tide", "tide"]],)
     yield ([[], ["a"]],)
+    yield ([["a", "b", "a"], ["A"], ["a", "b", "a"]],)
     for count in [0, 1, 2, 2, 3] * 4:
         yield (draw_passages(rng, count),)
 
@@ -86,6 +88,7 @@ INVERT = step(
             "last-passage": "A later passage replaces the word's dictionary. It must "
             "add an entry to it.",
             "running-total": "Each passage has its own count, from 0.",
+            "first-copy": "`index` finds a passage's first copy. Use `enumerate`.",
             "squares": "A word's count is added once for each time that it occurs.",
             "from-one": "The first passage is number 0.",
         },
@@ -124,6 +127,9 @@ def draw_queries(rng: Random) -> Inputs:
     yield [["low", "tide"], ["high", "tide"], ["dune"]], ["low", "tide"], 5
     yield [["a"], ["b"]], ["b", "a"], 2
     yield [["a"], ["b"]], ["z"], 2
+    yield [["a"], ["b"]], [], 2
+    yield [["a"], ["b"], ["c"]], ["b", "c", "a"], 3
+    yield [["a", "a", "b"], [], ["a", "a", "b"], ["b"]], ["a", "b", "a"], 3
     for count in [1, 2, 3, 5] * 10:
         passages, query = (
             draw_passages(rng, count),
@@ -245,9 +251,10 @@ def engine_scores(passages: list[str], tokens: Any, query: str, table: Rows) -> 
 def keyword_hits(passages: list[str], query: str, slip: str = "") -> Any:
     cut = str.split if slip == "white-space" else words_of
     asked, *words = (
-        [word for word in cut(text) if word != "!" or slip == "keeps-marks"]
-        for text in [query, *passages]
+        [word for word in cut(text) if word != "!"] for text in [query, *passages]
     )
+    asked = query.split() if slip == "raw-query" else asked
+    words = [*map(words_of, passages)] if slip == "marks-in-passages" else words
     return by_keywords(words, asked, len(passages))
 
 
@@ -279,8 +286,11 @@ def draw_engines(rng: Random) -> Inputs:
     while not is_clear(engine_scores(["a b", "c"], few, "C!", table)):
         table = draw_toy_table(rng, 9)
     yield ["a b", "c"], few, "C!", 1, table
+    while not is_clear(engine_scores(["a b", "a ! ! !"], TOKENS, "a", table)):
+        table = draw_toy_table(rng, 9)
+    yield ["a b", "a ! ! !"], TOKENS, "a", 3, table
     # More passages than are fused, which the two paths rank in opposite orders.
-    table = [*[[0.1, 0, 0]] * 3, [1, 0, 0], [0, 1, 0], [-5, 5, 0], *[[0, 0, 1]] * 3]
+    table = [*[[0.1, 0, 0]] * 3, [1, 0, 0], [0, 1, 0], [-5, 5, 0], *[[0, 0, 1.0]] * 3]
     many = ["a " * n + "b " * (53 - n) for n in rng.sample(range(1, 53), 52)]
     yield many, TOKENS, "a c", 52, np.array(table, float).tolist()
     yield ["a " * 300, "c"], TOKENS, "c", 1, np.array(table, float).tolist()
@@ -335,7 +345,9 @@ ENGINE = step(
             "meaning-only": BOTH,
             "not-cut": "`search` returns only the best k.",
             "white-space": "Use `terms` for the passages and for the query.",
-            "keeps-marks": "Use `terms` for BM25, which leaves out the marks.",
+            "raw-query": "The query must go through `terms` too.",
+            "keeps-marks/marks-in-passages": "Use `terms` for BM25, which leaves out "
+            "the marks.",
         },
     ),
 )
@@ -360,6 +372,7 @@ def draw_files(rng: Random) -> Inputs:
     yield "a b\nc d e\n\nf", 2
     yield "a\n \nb", 2
     yield "", 2
+    yield "\n\na  a\ta a\r\n\r\na a\n\t\nb", 2
     for length in [1, 3, 5, 8] * 8:
         gaps = rng.choices([" ", " ", " ", "\n", "\n\n", "\n\n\n", "\n \n"], k=length)
         yield "".join(map(str.__add__, "abcdefgh", gaps)), rng.randint(1, 3)

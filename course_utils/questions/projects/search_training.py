@@ -9,7 +9,7 @@ import numpy as np
 from course_utils.grading.question import Case, Fault, Mistake
 from course_utils.questions.arrays import Inputs, Rows, by_formula
 from course_utils.questions.projects.search_vectors import draw_toy_table, toy_vectors
-from course_utils.questions.projects.steps import first_finding, step, with_a_gradient
+from course_utils.questions.projects.steps import first_finding, floats_of_tensors, step
 
 
 def ndcg_of(ranking: list[int], grades: dict[int, int], k: int, slip: str = "") -> Any:
@@ -106,7 +106,7 @@ LOSS = step(
     "That table is the logits of a classifier, and the right class for row i is i. "
     "`F.cross_entropy` takes both, and `torch.arange` makes the classes.",
     returns=float,
-    trial=with_a_gradient,
+    trial=floats_of_tensors,
     **by_formula(
         draw_pairs,
         in_batch,

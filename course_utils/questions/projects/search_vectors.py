@@ -108,11 +108,13 @@ def pieces_of(word: str, vocabulary: Vocabulary, slip: str = "") -> list[Any]:
         least = 2 if slip == "no-single-letters" else 1
         most = len(word) - (slip == "not-to-the-end")
         fits = [n for n in range(least, most + 1) if mark + word[:n] in vocabulary]
+        if slip == "stops-growing":
+            fits = [n for place, n in enumerate(fits, start=1) if place == n]
         if not fits:
             ends = {"partly-unknown": [*found, "[UNK]"], "gives-up": found}
             found = ends.get(slip, ["[UNK]"])
-            if slip == "fixed-unknown" and found == ["[UNK]"]:
-                return [100]
+            if slip.startswith("unknown-is-"):
+                return [int(slip.removeprefix("unknown-is-"))]
             break
         n = fits[0 if slip == "shortest" else -1]
         found.append(mark + word[:n])
@@ -131,7 +133,9 @@ def draw_vocabulary(rng: Random, count: int) -> Vocabulary:
 
 def draw_words(rng: Random) -> Inputs:
     small = {"[UNK]": 0, "a": 1, "ab": 2, "##c": 3, "##ca": 4}
-    yield from [("abca", small), ("abd", small)]
+    yield from [("abca", small), ("abd", small), ("d", small), ("acacc", small)]
+    yield "abcab", {"a": 0, "abc": 1, "[UNK]": 2, "##ab": 3, "##b": 4, "b": 5}
+    yield "abc", {"ab": 0, "a": 1, "##bc": 2, "c": 3, "[UNK]": 4}
     for count in [1, 2, 4, 8] * 15:
         word = "a" + "".join(rng.choices("abb", k=rng.randint(0, 4)))
         yield word, draw_vocabulary(rng, count)
@@ -153,7 +157,12 @@ PIECES = step(
             "returns-tokens": "These are the tokens. Return their ids.",
             "partly-unknown": WHOLE,
             "gives-up": WHOLE,
-            "fixed-unknown": "Look up the id of [UNK]. It is not always 100.",
+            "fixed-unknown/unknown-is-0": "Look up the id of [UNK]. It is not always "
+            "0.",
+            "fixed-unknown/unknown-is-100": "Look up the id of [UNK]. It may not be "
+            "100.",
+            "stops-growing": "A long piece may be in the vocabulary though its start "
+            "is not. Try them all.",
             "no-marks": "Every piece but the first is looked up with ## in front.",
             "always-marks": "The first piece has no ##.",
             "shortest": "Take the longest piece that fits, not the first.",
@@ -166,11 +175,12 @@ PIECES = step(
 
 
 def framed(text: str, vocabulary: Vocabulary, max_length: int, slip: str = "") -> Any:
-    words = text.split() if slip == "white-space" else words_of(text)
+    splits = {"white-space": text.split(), "lower-only": text.lower().split()}
+    words = splits.get(slip, words_of(text))
     rows = [pieces_of(word, vocabulary) for word in words]
     ids = [i for row in rows for i in row]
     cls, sep = vocabulary["[CLS]"], vocabulary["[SEP]"]
-    room = max_length - 2
+    room, ends = max_length - 2, np.cumsum([0, *map(len, rows)])
     return {
         "no-markers": ids[:room],
         "fixed-markers": [101, *ids[:room], 102],
@@ -180,6 +190,7 @@ def framed(text: str, vocabulary: Vocabulary, max_length: int, slip: str = "") -
         "never-cuts": [cls, *ids, sep],
         "keeps-the-end": [cls, *ids[-room:], sep],
         "counts-words": [cls, *(i for row in rows[:room] for i in row), sep],
+        "whole-words": [cls, *ids[: max(n for n in ends if n <= room)], sep],
         "nested": [cls, *rows[:room], sep],
     }.get(slip, [cls, *ids[:room], sep])
 
@@ -187,6 +198,7 @@ def framed(text: str, vocabulary: Vocabulary, max_length: int, slip: str = "") -
 def draw_framings(rng: Random) -> Inputs:
     small = {"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "a": 3, "##b": 4}
     yield from [("Ab a!", small, 9), ("Ab a!", small, 4), ("", small, 4)]
+    yield from [("a Abb", small, 5), ("a a", small, 4), ("a", small, 2)]
     for count in [1, 2, 3, 5] * 5:
         text = " ".join(rng.choices(["a", "Ab", "abb,"], k=count))
         yield text, dict(zip(small, rng.sample(range(9), 5), strict=True)), 3 + count
@@ -214,6 +226,8 @@ ENCODE = step(
             "counts-words": "`max_length` counts pieces, not words.",
             "nested": "Return one flat list: `extend`, and not `append`.",
             "white-space": "Cut the text with `split_words`.",
+            "white-space/lower-only": "Cut the text with `split_words`.",
+            "whole-words": "Fill all the room, even if that cuts a word short.",
         },
     ),
 )
@@ -230,11 +244,15 @@ def pooled(states: Any, mask: Any, slip: str = "") -> Any:
             1
         ),
     }.get(slip, total / real.sum(1))
+    if slip == "scales-tokens":
+        mean = (states / np.linalg.norm(states, axis=2)[..., None] * real).sum(1)
+        mean /= real.sum(1)
     lengths = {
         "not-scaled": 1,
         "wrong-axis": np.linalg.norm(mean, axis=0),
         "whole-batch": np.linalg.norm(mean),
         "no-keepdim": np.linalg.norm(mean, axis=1),
+        "scales-tokens": 1,
         "no-root": (mean**2).sum(1, keepdims=True),
     }.get(slip, np.linalg.norm(mean, axis=1, keepdims=True))
     return mean / lengths
@@ -242,6 +260,7 @@ def pooled(states: Any, mask: Any, slip: str = "") -> Any:
 
 def draw_states(rng: Random) -> Inputs:
     yield [[[2.0, 8.0], [4.0, 0.0], [9.0, 9.0]]], [[True, True, False]]
+    yield [[[9.0, 9.0], [3.0, 4.0]]], [[False, True]]
     for batch, length, width in [(2, 2, 2), (2, 3, 3), (3, 4, 3)] * 3:
         states = draw_array(rng, batch, length, width)
         mask = draw_mask(rng, batch, length)
@@ -270,6 +289,7 @@ POOL = step(
             "not-scaled": "The mean is right. Now scale it to length 1.",
             "tokens-first": "Take the mean first, and scale that. The tokens' own "
             "states are not scaled.",
+            "scales-tokens": "Scale the mean to length 1, and not each token's state.",
             "wrong-axis": OWN_LENGTH,
             "whole-batch": OWN_LENGTH,
             "no-keepdim": "The lengths have lost their axis. Pass `keepdim=True`.",
@@ -306,6 +326,7 @@ def draw_embeddings(rng: Random) -> Inputs:
     for lengths, size in [([2, 3, 1], 2), ([2], 3), ([4, 1, 5, 2, 6, 3], 2)] * 2:
         rows = [rng.sample(range(9), length) for length in lengths]
         yield rows, size, draw_toy_table(rng, 9)
+    yield [[1, 0], [3, 4, 5], [1, 0], [0], [2, 2]], 2, draw_toy_table(rng, 9)
     yield [[1, 2], [3, 4, 5], [6]], 2, draw_toy_table(rng, 9)
 
 
@@ -367,14 +388,21 @@ def nearest_of(batches: list[Rows], query: list[float], k: int, slip: str = "") 
         "new-in-front": batches[::-1],
     }.get(slip, batches)
     scores = np.concatenate(kept) @ query
+    if slip == "cosine":
+        scores /= np.linalg.norm(np.concatenate(kept), axis=1) * np.linalg.norm(query)
+    own = [n for vectors in kept for n in range(len(vectors))]
     order = np.argsort(scores if slip == "lowest-first" else -scores)
-    hits = [(n, scores[n]) for n in order[: None if slip == "all" else k]]
+    hits = [
+        (own[n] if slip == "renumbers" else n, scores[n])
+        for n in order[: None if slip == "all" else k]
+    ]
     others = {"swapped": [hit[::-1] for hit in hits], "numbers": order[:k]}
     return others.get(slip, hits)
 
 
 def draw_searches(rng: Random) -> Inputs:
     yield [[[1.0, 0.0], [0.0, 1.0]], [[0.6, 0.8]]], [0.0, 1.0], 2
+    yield [[[1.0, 0.0]], [[2.0, 0.0]], [[0.0, 3.0]]], [-1.0, 0.0], 5
     for counts in [[1], [3], [2, 1], [1, 2, 3]] * 6:
         batches, query = [draw_rows(rng, n, 2) for n in counts], draw_row(rng, 2)
         if np.diff(np.sort(np.concatenate(batches) @ query)).min(initial=1) > 1e-3:
@@ -428,6 +456,8 @@ INDEX = step(
         {
             "replaces": "`add` forgets the vectors that were there before.",
             "first-only": "Vectors that are added later are never searched.",
+            "renumbers": "The numbers go on from one `add` to the next.",
+            "cosine": "Score by the dot product, and leave the lengths as they are.",
             "new-in-front": "New vectors go after the old, which keep their numbers.",
             "lowest-first": "The highest score comes first.",
             "all": "Return only the best k.",

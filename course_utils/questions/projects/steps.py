@@ -45,25 +45,13 @@ def first_finding(findings: dict[tuple[str, str], Any], evidence: str) -> Fault 
 def floats_of_tensors(answer: Any, *inputs: Any) -> Any:
     from course_utils.grading.trials import on_tensors, tensor
 
-    return tensor(on_tensors(answer, *inputs))
+    return tensor(on_tensors(answer, *inputs, learns=True))
 
 
 def given_tensors(answer: Any, *inputs: Any) -> Any:
     from course_utils.grading.trials import on_tensors
 
     return on_tensors(answer, *inputs)
-
-
-def with_a_gradient(answer: Any, *inputs: Any) -> Any:
-    import torch
-
-    from course_utils.grading.trials import needs_gradient, tensor
-
-    given = [
-        torch.tensor(x, requires_grad=True) * 1 if isinstance(x, list) else x
-        for x in inputs
-    ]
-    return needs_gradient(tensor(answer(*given)))
 
 
 def two_long_tensors(answer: Any, *inputs: Any) -> Any:

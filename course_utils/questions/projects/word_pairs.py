@@ -94,6 +94,8 @@ def numbered(sentences: Sentences, words: list[str], slip: str = "") -> Any:
     kept = [(w, n) for w, n in every if w in known or slip == "unknown-as-zero"]
     ids = [words.index(word) if word in words else 0 for word, _ in kept]
     owners = [n + (slip == "from-one") for _, n in kept]
+    if slip == "first-copy":
+        owners = [sentences.index(sentences[n]) for _, n in kept]
     if slip == "places":
         owners = [i for row in sentences for i, w in enumerate(row) if w in words]
     return ids, [n for _, n in every] if slip == "owners-of-all" else owners
@@ -102,6 +104,8 @@ def numbered(sentences: Sentences, words: list[str], slip: str = "") -> Any:
 def draw_numberings(rng: Random) -> Inputs:
     yield [["the", "owl", "saw"], ["owl"], ["saw", "the"]], ["the", "saw"]
     yield [["owl"]], ["the"]
+    yield [["a", "a"], [], ["a", "a"]], ["a"]
+    yield [], ["a"]
     for count in [1, 2, 2, 3, 4] * 5:
         yield draw_sentences(rng, count), rng.sample(WORDS, rng.randint(1, 4))
 
@@ -126,6 +130,7 @@ TENSORS = step(
             "from-one": "The first sentence is number 0.",
             "skips-a-number": "A sentence keeps its number even if one before it has "
             "no words left.",
+            "first-copy": "`index` finds a sentence's first copy. Use `enumerate`.",
             "places": "An owner is the number of the sentence, not the place in it.",
         },
     ),
@@ -141,7 +146,12 @@ def chances_of(counts: list[int], t: float, slip: str = "") -> Any:
         "root-of-all": np.sqrt(2 * ratio),
         "upside-down": np.sqrt(1 / ratio) + 1 / ratio,
     }.get(slip, np.sqrt(ratio) + ratio)
-    others = {"over-one": keep, "at-least-one": np.maximum(keep, 1)}
+    capped = np.minimum(ratio, 1)
+    others = {
+        "caps-early": np.sqrt(capped) + capped,
+        "over-one": keep,
+        "at-least-one": np.maximum(keep, 1),
+    }
     return others.get(slip, np.minimum(keep, 1))
 
 
@@ -165,6 +175,7 @@ CHANCES = step(
         draw_counts,
         chances_of,
         {
+            "caps-early": "It is the whole sum that is capped at 1, not each term.",
             "over-one": "A chance cannot be above 1. Cap it.",
             "at-least-one": "The cap is the wrong way round: 1 is the most.",
             "raw-counts": SHARE,
@@ -262,6 +273,9 @@ def pairs_of(ids: list[int], owners: list[int], window: int, slip: str = "") -> 
         and (owners[i] == owners[j] or slip == "crosses") != (slip == "only-across")
         and not (slip == "drops-repeats" and ids[i] == ids[j])
     ]
+    if slip == "wraps-round":
+        places = [(i, (i + d) % len(ids)) for i in range(len(ids)) for d in gaps if d]
+        return [[ids[i], ids[j]] for i, j in places if owners[i] == owners[j]]
     if slip == "flips-the-rows":
         return 2 * pairs_of(ids, owners, window, "rightwards")
     return pairs + [[i, i] for i in ids if slip == "with-itself"]
@@ -271,6 +285,7 @@ def draw_texts(rng: Random) -> Inputs:
     yield [5, 6, 7, 8], [0, 0, 0, 1], 2
     yield [5, 6], [0, 1], 1
     yield [5, 6], [0, 0], 3
+    yield [0, 0, 7, 0, 7, 1], [0, 0, 0, 0, 1, 1], 2
     for length in [1, 2, 3, 4, 6, 9] * 4:
         owners = sorted(rng.choices([0, 0, 2], k=length))
         yield rng.choices(range(9), k=length), owners, rng.randint(1, 3)
@@ -317,6 +332,7 @@ PAIRS = step(
             "window-long": "The window reaches one place too far.",
             "furthest-only": "Only the last distance is kept. Collect them all.",
             "nearest-only": "Only next-door words are paired. Go on to `window`.",
+            "wraps-round": "`roll` pairs the end of the text with its start. Slice.",
             "crosses": "A pair reaches into another sentence. Compare the owners.",
             "only-across": "Keep the pairs whose owners are equal, not the others.",
             "with-itself": "A place is not its own neighbour. Start at distance 1.",
@@ -330,6 +346,10 @@ PAIRS = step(
 def noise_shares(counts: list[int], rows: int, k: int, slip: str = "") -> Any:
     power = {"uniform": 0, "no-power": 1, "square-root": 0.5}.get(slip, 0.75)
     weights = np.array(counts) ** power
+    if slip == "softmax":
+        weights = np.exp(weights - weights.max())
+    if slip == "softmax-of-shares":
+        weights = np.exp(weights / weights.sum())
     return weights / weights.sum()
 
 
@@ -354,11 +374,15 @@ def many_draws(answer: Any, counts: list[int], rows: int, k: int) -> Any:
         raise Objection("wrong-shape", advice)
     if (many == many[:1]).all() or (many == many[:, :1]).all():
         raise Objection("copies", "Rows or columns are copies. Draw every id afresh.")
+    if (many.sort().values.diff() > 0).all():
+        advice = "No id comes twice in a row. Pass `replacement=True`."
+        raise Objection("multinomial", advice)
     if torch.equal(many, again):
         raise Objection("same-every-time", "Two calls draw the same. Set no seed.")
     return many.flatten().bincount(minlength=len(counts)) / many.numel()
 
 
+SOFTMAX = "The weights go through a softmax, as logits would. Draw by them directly."
 NEGATIVES = step(
     "draw_negatives",
     "Draw the negatives",
@@ -387,6 +411,8 @@ NEGATIVES = step(
             "no-power": "These follow the counts themselves. Raise them to the power "
             "0.75 first.",
             "uniform": "Every id is equally likely here. Draw by the counts.",
+            "softmax": SOFTMAX,
+            "softmax-of-shares": SOFTMAX,
             "square-root": "The power is 0.75, not 0.5.",
         },
         alike=as_often,

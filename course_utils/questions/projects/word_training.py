@@ -12,9 +12,9 @@ from course_utils.questions.projects.modules import by_stages, draw_weights
 from course_utils.questions.projects.steps import (
     NO_GRADIENT,
     first_finding,
+    floats_of_tensors,
     given_tensors,
     step,
-    with_a_gradient,
 )
 from course_utils.questions.projects.word_pairs import chances_of
 
@@ -115,6 +115,7 @@ def loss_of(logits: Rows, slip: str = "") -> Any:
         "sums-the-batch": charges.sum(),
         "mean-of-all": charges.mean(),
         "mean-of-negatives": (first + rest.mean(1)).mean(),
+        "sums-negatives": first.mean() + rest.sum(),
         "no-negatives": first.mean(),
         "one-negative": (first + rest[:, 0]).mean(),
         "minus-outside": (first - np.logaddexp(0, -s[:, 1:]).sum(1)).mean(),
@@ -138,7 +139,7 @@ LOSS = step(
     "`F.logsigmoid` is ln σ. Add up the negatives within each row, and only then take "
     "the mean over the rows.",
     returns=float,
-    trial=with_a_gradient,
+    trial=floats_of_tensors,
     **by_formula(
         draw_logits,
         loss_of,
@@ -149,6 +150,8 @@ LOSS = step(
             "sums-the-batch": "Take the mean over the rows, not their sum.",
             "mean-of-all": "Add up within a row. The mean is only over the rows.",
             "mean-of-negatives": "A row's negatives are added up, not averaged.",
+            "sums-negatives": "The negatives are added up over the whole batch. Add "
+            "them within each row, with `dim=1`.",
             "all-true": "A negative's logit needs a minus inside the sigmoid.",
             "minus-outside": "For a negative the minus goes inside: σ(-s).",
             "swapped": "The minus inside the sigmoid is for the negatives only.",
@@ -166,7 +169,7 @@ EPOCHS = 6
 
 def draw_pairings(rng: Random) -> Iterator[Case]:
     """Each word has one context, and the pairs come sorted."""
-    for size, batch_size, k in [(6, 12, 2), (8, 16, 3)]:
+    for size, batch_size, k in [(6, 12, 2), (8, 15, 3)]:
         order = rng.sample(range(size), size)
         context_of = [order[order.index(word) - 1] for word in range(size)]
         pairs = [[word, context_of[word]] for word in range(size) for _ in range(16)]
@@ -211,7 +214,7 @@ def six_epochs(answer: Any, pairs: Any, counts: Any, batch_size: int, k: int) ->
 
 def judge_epoch(got: dict[str, Any], case: Case) -> Fault | None:
     pairs, counts, batch_size, k = case.inputs
-    table, batches = np.array(got["table"]), len(pairs) // batch_size
+    table, batches = np.array(got["table"]), -(-len(pairs) // batch_size)
     right = (table.argmax(1) == case.expected).mean()
     contexts = EPOCHS * np.bincount([context for _, context in pairs])
     drawn = np.bincount(got["others"], minlength=len(counts)) - contexts
@@ -280,13 +283,13 @@ EPOCH = step(
 
 def draw_topics(rng: Random) -> Iterator[Case]:
     """A sentence keeps to one topic of three, but for word 0, which is everywhere."""
-    for width, window, epochs in [(6, 2, 4), (8, 3, 3)]:
+    for width, window, t, epochs in [(6, 2, 0.02, 4), (8, 3, 0.01, 5)]:
         words = rng.sample(range(1, 13), 12)
         topics = [words[:4], words[4:8], words[8:]]
         ids = [w for n in range(90) for w in rng.choices([0] * 4 + topics[n % 3], k=12)]
         owners = [place // 12 for place in range(len(ids))]
         counts = np.bincount(ids).tolist()
-        yield Case((ids, owners, counts, width, window, 0.02, epochs, 32), topics)
+        yield Case((ids, owners, counts, width, window, t, epochs, 32), topics)
     ids, owners = [0, 1, 2, 3] * 50, [place // 2 for place in range(200)]
     yield Case((ids, owners, [50] * 4, 8, 2, 0.1, 3, 16), [])
 
@@ -310,6 +313,15 @@ def whole_run(answer: Any, *inputs: Any) -> Any:
     if any(spy.call_count == 1 for spy in spies.values()):
         advice = "The text is thinned only once. Draw again in every epoch, so that "
         raise Objection("thins-once", f"{advice}each sees other occurrences.")
+    lengths = {
+        len(call.args[0])
+        for spy in spies.values()
+        for call in spy.mock_calls
+        if call.args
+    }
+    if len(lengths) > 1:
+        advice = "Each epoch thins what the last one left, so the text shrinks. Give "
+        raise Objection("shrinks", f"{advice}the thinned ids a name of their own.")
     for weight, was in training.at_first.items():
         if torch.equal(weight, table) and not was.any():
             raise Objection("wrong-table", "That is the table `outputs`, not `inputs`.")
@@ -336,7 +348,7 @@ def judge_vectors(got: tuple[Rows, int], case: Case) -> Fault | None:
         return Fault(Mistake("wrong-shape", advice), evidence=f"got {len(table)} rows.")
     topic_of = {word: n for n, topic in enumerate(case.expected) for word in topic}
     nearest = {word: 1 + by_cosine(table[1:], word - 1, 1)[0] for word in topic_of}
-    right = np.mean([topic_of[a] == topic_of[b] for a, b in nearest.items()] or [1])
+    right = np.mean([topic_of[a] == topic_of[b] for a, b in nearest.items()] or [True])
     findings = {
         (
             "not-thinned",
