@@ -9,7 +9,9 @@ import torch
 from course_utils import embeddings, retrieval, transformer
 from course_utils.cli import main
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
+pytestmark = pytest.mark.skipif(
+    not torch.cuda.is_available(), reason="There is no GPU."
+)
 
 ROW = torch.arange(600) % 9
 EXAMPLES = [transformer.Example([n % 8, 8], [0, 0], n % 2) for n in range(64)]
@@ -27,7 +29,10 @@ TRAINERS = {
     ),
     transformer.train_echo: (lambda: transformer.EchoModel("rope"), [8, 10]),
     transformer.train_elmo: (lambda: transformer.Elmo(9, 4), [ROW, 10]),
-    transformer.fine_tune: (lambda: transformer.Classifier(body(), "ab"), [EXAMPLES, 2]),
+    transformer.fine_tune: (
+        lambda: transformer.Classifier(body(), "ab"),
+        [EXAMPLES, 2],
+    ),
     retrieval.train_contrastive: (body, [PAIRS, 10]),
 }
 

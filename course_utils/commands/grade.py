@@ -32,7 +32,9 @@ def add(commands: Commands) -> None:
     grade.set_defaults(run=_grade)
 
     zipped = commands.add_parser("gradescope", help="build an autograder zip")
-    zipped.add_argument("exercise", metavar="EXERCISE", help="its name or its number")
+    zipped.add_argument(
+        "exercise", metavar="EXERCISE", help="its name, its number, or as in project_3"
+    )
     zipped.add_argument(
         "--out", type=Path, metavar="ZIP", help="(default: autograder-EXERCISE.zip)"
     )

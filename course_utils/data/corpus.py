@@ -99,7 +99,8 @@ def read_files(path: Selection) -> dict[str, str]:
 
     A single file, of any name, may stand for the folder.
     """
-    path = as_path(path)
+    if not (path := as_path(path)).exists():
+        raise DataError(f"There is no file or folder {str(path)!r}.")
     if not path.is_dir():
         return {path.name: read_text(path)}
     files = []

@@ -2,7 +2,14 @@ import json
 
 import pytest
 
-from course_utils.data import DataError, fetch, hold_out, load_corpus, load_wikipedia
+from course_utils.data import (
+    DataError,
+    fetch,
+    hold_out,
+    load_corpus,
+    load_wikipedia,
+    read_files,
+)
 
 
 def test_the_corpus_is_millions_of_words_in_documents(corpus):
@@ -67,3 +74,13 @@ def test_each_document_is_either_learnt_from_or_held_out():
     training, held_out = hold_out(documents)
     assert held_out == ["9", "19"]
     assert sorted(training + held_out) == sorted(documents)
+
+
+def test_a_folders_files_are_read_under_their_paths(tmp_path):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/b.MD").write_bytes("señor\r\n".encode("utf-16"))
+    (tmp_path / "a.txt").write_text("one")
+    (tmp_path / "c.png").write_bytes(b"\x89PNG")
+    assert read_files(tmp_path) == {"a.txt": "one", "inner/b.MD": "señor\n"}
+    with pytest.raises(DataError, match="no file or folder"):
+        read_files(tmp_path / "gone")

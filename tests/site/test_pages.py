@@ -100,3 +100,12 @@ def test_exercises_are_published_unexecuted_and_without_solutions(built):
     for exercise in built.glob("exercises/*.html"):
         html = exercise.read_text("utf-8")
         assert "NotImplementedError" in html and 'class="cell_output' not in html
+
+
+@pytest.mark.parametrize("name", [page for page in PAGES if "project" in page])
+def test_a_project_shows_its_pictures_and_runs_nothing_else(built, name):
+    source = (built.parents[1] / f"{name}.ipynb").read_text("utf-8")
+    soup = BeautifulSoup((built / f"{name}.html").read_text("utf-8"), "html.parser")
+    assert len(soup.select("figure.ttv-figure")) == source.count("# A picture.") > 3
+    assert soup.text.count("NotImplementedError") == source.count("NotImplementedError")
+    assert "Not attempted" not in soup.text

@@ -277,6 +277,22 @@ def test_a_lone_assignment_is_filled_only_if_it_names_the_exercise(fill, title, 
     assert not fits or filled == export.replace(b"22,", b"22,16")
 
 
+@pytest.mark.parametrize(
+    ("title", "fits"),
+    [
+        ("Project 3", True),
+        ("BERT project", True),
+        ("Project 4", False),
+        ("Week 3", False),
+    ],
+)
+def test_a_project_is_told_from_the_week_of_its_number(fill, title, fits):
+    export = f"Student,ID,{title} (5)\nTest Two,22,\n".encode()
+    grades = GRADES.replace("02_bpe", "project_3_bert")
+    filled = fill(export, grades=grades, status=not fits)
+    assert not fits or filled == export.replace(b"22,", b"22,16")
+
+
 @pytest.mark.parametrize("typed", ["Team A (42)", "Zoë Test (z@example.org)"])
 def test_a_groups_file_goes_to_the_group_or_to_no_one(fill, capsys, typed):
     row = f"Team A_42_assignsubmission_file/a.ipynb,{typed},02_bpe,9,16,graded"
