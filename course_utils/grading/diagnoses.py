@@ -44,6 +44,12 @@ def _near(a: Any, b: Any) -> bool:
     return np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-4, atol=1e-5)
 
 
+def _truncated(a: Any, e: Any) -> bool:
+    """An expected 1 may be a rounded 0.9999999, which is cut to 0."""
+    ways = np.trunc(e), np.floor(e), np.trunc(e * (1 - 1e-6))
+    return a.shape == e.shape and (e % 1).any() and np.equal(a, ways).any(0).all()
+
+
 def _sums_to_one(a: Any, e: Any, axis: int | None) -> bool:
     return e.ndim == a.ndim > 1 and np.allclose([*e.sum(-1).flat, *a.sum(axis).flat], 1)
 
@@ -83,7 +89,7 @@ NUMBERS: dict[tuple[str, str], Test] = {
         "truncated",
         "The fractions are cut off. An array made from whole numbers holds only whole "
         "numbers, whatever you store in it, and `//` and `int` drop fractions too.",
-    ): lambda a, e: _near(a, np.trunc(e)) or _near(a, np.floor(e)),
+    ): _truncated,
     (
         "rounded",
         "The numbers are right but rounded. Return them in full.",
@@ -174,9 +180,14 @@ SEQUENCES: dict[tuple[str, str], Test] = {
 LAST_RESORTS: dict[tuple[str, str], Test] = {
     (
         "wrong-shape",
-        "The result has the wrong shape. Print the shape after each line: is a sum or "
-        "a mean taken along the wrong axis, or a product the wrong way round?",
-    ): lambda a, e: a.shape != e.shape and (a.ndim, e.ndim) != (1, 1),
+        "The result has the wrong shape. Print the shape after each line, and find the "
+        "first surprise. Often it is a wrong axis, or a size from the wrong place.",
+    ): lambda a, e: a.size and (a.ndim, a.shape[1:]) != (e.ndim, e.shape[1:]),
+    (
+        "truncated",
+        "The result holds only whole numbers. Is it built in an array of integers, or "
+        "with `//` or `int`?",
+    ): lambda a, e: a.any() and (a % 1 == 0).all() and (e % 1).any(),
     (
         "rows-scaled",
         "Each row is a multiple of the right one, so look at what you divide by.",

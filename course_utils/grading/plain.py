@@ -64,25 +64,27 @@ def size(value: Any) -> int:
     return MOST_ITEMS - room.left
 
 
-def close(got: Any, expected: Any) -> bool:
+def close(got: Any, expected: Any, within: float = 1e-4) -> bool:
     """Equality of plain data, with floats as near as 32-bit arithmetic leaves them.
 
     >>> close([(0.33333, "a")], [[1 / 3, "a"]]), close(100_001, 100_000)
     (True, False)
     """
     if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
-        return len(got) == len(expected) and all(map(close, got, expected))
+        return len(got) == len(expected) and all(
+            close(a, b, within) for a, b in zip(got, expected, strict=True)
+        )
     if isinstance(expected, dict) and isinstance(got, dict):
         return got.keys() == expected.keys() and all(
-            close(got[key], expected[key]) for key in got
+            close(got[key], expected[key], within) for key in got
         )
     if isinstance(expected, float) and isinstance(got, int | float):
         if not math.isfinite(expected):
             return repr(got) == repr(expected)
-        margin = 1e-4 * (1 + abs(expected))
+        margin = within * (1 + abs(expected))
         return expected - margin <= got <= expected + margin
     if isinstance(expected, int) and isinstance(got, float):
-        return abs(got - expected) <= 1e-4
+        return abs(got - expected) <= within
     return bool(got == expected)
 
 

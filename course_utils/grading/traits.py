@@ -47,6 +47,9 @@ TRAITS: dict[tuple[str, str], Callable[[Any], bool]] = {
     ("single-item", "has just one item"): lambda value: (
         isinstance(value, list | tuple | dict | str | bytes) and len(value) == 1
     ),
+    ("several-items", "has more than one item"): lambda value: (
+        isinstance(value, list | tuple | dict) and len(value) > 1
+    ),
     ("ties", "has a tie, or the same item twice"): _has_ties,
     ("zero", "is 0, or holds a 0"): lambda value: 0 in _numbers(value),
     ("negative", "holds a negative number"): lambda value: any(

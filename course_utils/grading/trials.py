@@ -4,7 +4,7 @@ Only trials import this, beside the student's code, so the grader never loads to
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -19,6 +19,11 @@ IN_PLACE = (
     "It changes a tensor that it was given, as `x += y`, `x[i] = y` and the methods "
     "that end in _ do. Make a new one."
 )
+WRONG_GRADIENT = (
+    "The gradient does not match the values, so training would go astray. Is a part "
+    "cut off by `detach`, `data`, `item`, `no_grad`, a list or NumPy?"
+)
+NUDGES = (1e-4, 3e-5)  # two, so that a sharp bend is not taken for a wrong slope
 
 
 def tensor(value: Any, dtype: torch.dtype = torch.float32) -> Any:
@@ -33,29 +38,64 @@ def tensor(value: Any, dtype: torch.dtype = torch.float32) -> Any:
     return value
 
 
-def on_tensors(function: Callable[..., Any], *inputs: Any, learns: bool = False) -> Any:
-    """Call it with each list as a tensor, which it must leave as it found it.
-
-    If it `learns`, a gradient must be able to flow from its result to its inputs.
-    """
-    given = [torch.tensor(x) if isinstance(x, list) else x for x in inputs]
-    floats = [x for x in given if isinstance(x, Tensor) and x.is_floating_point()]
-    roots = [torch.zeros((), requires_grad=True) for _ in floats] if learns else []
-    with torch.enable_grad():
-        for x, root in zip(floats, roots, strict=False):
-            x += root  # so that it has a history, as it would inside a model
-        result = function(*given)
-        for before, after in zip(inputs, given, strict=True):
-            if isinstance(before, list) and not torch.equal(
-                torch.tensor(before), after
-            ):
-                raise Objection("in-place", IN_PLACE)
-        if roots and tensor(result).requires_grad:
-            result.sum().backward()
-    if roots and all(root.grad is None for root in roots):
-        advice = "No gradient flows back to the inputs, so nothing could learn."
-        raise Objection("no-gradient", f"{advice} Avoid `detach`, lists and NumPy.")
+def on_tensors(function: Callable[..., Any], *inputs: Any) -> Any:
+    """Call it with each list as a tensor, which it must leave as it found it."""
+    given = _as_tensors(inputs)
+    result = function(*given)
+    for before, after in zip(_as_tensors(inputs), given, strict=True):
+        if isinstance(before, Tensor) and not torch.equal(before, after):
+            raise Objection("in-place", IN_PLACE)
     return result
+
+
+def _as_tensors(inputs: Sequence[Any]) -> list[Any]:
+    return [torch.tensor(x) if isinstance(x, list) else x for x in inputs]
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
+def check_gradient(
+    function: Callable[..., Any], inputs: Sequence[Any], module: nn.Module | None = None
+) -> None:
+    """Object unless autograd gives the slope that nudging the inputs and weights shows.
+
+    Right values can hide a `detach`, which would spoil any training.
+    """
+    given, weights = _as_tensors(inputs), [*module.parameters()] if module else []
+    if not weights and not any(map(_is_float, given)):
+        return
+    with seeded(0):
+        kept = [weight.data for weight in weights]
+        floats = [*kept, *filter(_is_float, given)]
+        ways = [torch.randn(x.shape).double() * x.abs().mean() for x in floats]
+
+        def nudged(by: float) -> tuple[Tensor, list[Tensor]]:
+            moved = [x + by * way for x, way in zip(floats, ways, strict=True)]
+            for weight, value in zip(weights, moved, strict=False):
+                weight.data = value
+            leaves = [x.requires_grad_() for x in moved[len(weights) :]]
+            others = iter(leaves)
+            result = function(*(next(others) * 1 if _is_float(x) else x for x in given))
+            mixture = torch.arange(1.0, result.numel() + 1).sin()
+            return (result.flatten() * mixture).sum(), [*weights, *leaves]
+
+        try:
+            slopes = [(nudged(h)[0] - nudged(-h)[0]).item() / (2 * h) for h in NUDGES]
+            total, leaves = nudged(0)
+        except (RuntimeError, TypeError):  # it works only in 32 bits, or in NumPy
+            return
+        claimed = 0.0
+        if total.requires_grad:
+            found = torch.autograd.grad(total, leaves, allow_unused=True)
+            pairs = zip(found, ways, strict=True)
+            claimed = sum((g * way).sum().item() for g, way in pairs if g is not None)
+        for weight, value in zip(weights, kept, strict=True):
+            weight.data = value
+    margin = 0.01 * (1 + abs(slopes[0]))
+    if abs(slopes[0] - slopes[1]) < margin / 10 and abs(claimed - slopes[0]) > margin:
+        raise Objection("wrong-gradient", WRONG_GRADIENT)
 
 
 @contextmanager
@@ -99,6 +139,8 @@ def stages_of(
 ) -> dict[str, Tensor]:
     """What went into and out of each of a module's layers, and then its "result"."""
     load_weights(module, weights)
+    with suppress(Exception):  # an earlier call, of which nothing may be left over
+        (call or module)(*(-x if _is_float(x) else x for x in _as_tensors(inputs)))
     stages: dict[str, Tensor] = {}
 
     def note(label: str, value: Any) -> None:
@@ -125,6 +167,8 @@ def stages_of(
         result.sum().backward()
     if idle := [name for name, p in module.named_parameters() if p.grad is None]:
         stages[f"unused {idle[0]}"] = torch.zeros(())
+    else:
+        check_gradient(call or module, inputs, module)
     return stages | {"result": result}
 
 
@@ -140,14 +184,14 @@ class Training:
 
     @contextmanager
     def watched(self) -> Iterator["Training"]:
-        backward: Any = Tensor.backward
+        backward = torch.autograd.backward  # which the method of that name calls
 
-        def noted(loss: Tensor, *arguments: Any, **named: Any) -> None:
-            self._note(loss)
+        def noted(loss: Any, *arguments: Any, **named: Any) -> None:
+            self._note(loss if isinstance(loss, Tensor) else loss[0])
             backward(loss, *arguments, **named)
 
         with (
-            patch.object(Tensor, "backward", noted),
+            patch.object(torch.autograd, "backward", noted),
             register_optimizer_step_pre_hook(lambda one, *_: self.optimisers.add(one)),
         ):
             yield self
@@ -208,9 +252,11 @@ class ToyEncoder(nn.Module):
         super().__init__()
         self.table = nn.Embedding(size, width)
         self.calls: list[tuple[list[int], bool]] = []  # lengths, and gradients on
+        self.is_overpadded = False
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         self.calls.append((mask.sum(1).tolist(), torch.is_grad_enabled()))
+        self.is_overpadded |= not mask[:, -1].any()
         rows: Tensor = self.table(ids)
         real = mask[..., None]
         return rows + (rows * real).sum(1, keepdim=True) / real.sum(1, keepdim=True)

@@ -166,18 +166,18 @@ def _explains_all(
         for case, outcome, fault in failures
         if fault.mistake != NO_RETURN or not any(map(is_empty, case.inputs))
     ]
-    fitting = [
-        (mistake, slip)
-        for mistake, slip in question.slips.items()
-        if telling and all(_does_the_same(question, slip, *one) for one in telling)
-    ]
     failed = {id(case) for case, _, _ in failures}
     passed = [(c, Outcome(c.expected)) for c in tried if id(c) not in failed]
-    for mistake, slip in fitting:  # best of all, one that is right where the answer is
-        if passed and all(_does_the_same(question, slip, *one) for one in passed):
-            return mistake
-    if fitting and not all(outcome.error for _, outcome, _ in failures):
-        return fitting[0][0]
+    # For each slip that fits, how often it would have failed where the answer is right.
+    surplus = {
+        mistake: sum(not _does_the_same(question, slip, *one) for one in passed)
+        for mistake, slip in question.slips.items()
+        if telling and all(_does_the_same(question, slip, *one) for one in telling)
+    }
+    only_crashes = all(outcome.error for _, outcome in telling)
+    most = len(failures) if not only_crashes else 0 if passed else -1
+    if surplus and min(surplus.values()) <= most:
+        return min(surplus, key=surplus.__getitem__)
     first, *others = (fault.candidates() for _, _, fault in failures)
     for name, mistake in first.items():
         if all(name in candidates for candidates in others):

@@ -140,6 +140,7 @@ MATCH = Question(
 
 
 def draw_best(rng: Random) -> Inputs:
+    yield "ab", {"a": 1e-07, "b": 1e-07, "ab": 1e-15}
     yield "ab", {"a": 0.2, "b": 0.2, "ab": 0.1}
     yield "ab", {"a": 0.5, "b": 0.4, "ab": 0.1}
     yield "abc", {"a": 0.2, "b": 0.1, "c": 0.1, "ab": 0.2, "bc": 0.3}
@@ -304,6 +305,7 @@ COUNT = Question(
 
 
 def draw_waste(rng: Random) -> Inputs:
+    yield {"aabaa": 1}, ["a", "b", "##a", "##b", "##ab", "##baa"]
     yield {"abaa": 5, "ab": 2}, ["a", "b", "ab", "##a", "##b", "##baa"]
     yield from ((words, LETTERS) for words in ({}, {"a": 2}, {"ab": 3}))
     yield {"abaaa": 2}, [*LETTERS, "ab", "##baaa"]

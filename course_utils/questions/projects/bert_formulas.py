@@ -24,6 +24,7 @@ def into_heads(x: Array, heads: int, slip: str = "") -> Array:
     return {
         "reshape-alone": cut.reshape(batch, heads, length, -1),
         "not-swapped": cut,
+        "texts-mixed": cut.transpose(2, 0, 1, 3).reshape(batch, heads, length, -1),
         "heads-first": cut.transpose(2, 0, 1, 3),
         "every-other-column": cut.reshape(batch, length, -1, heads).transpose(
             0, 3, 1, 2
@@ -36,7 +37,11 @@ def from_heads(x: Array, slip: str = "") -> Array:
     x = np.array(x)
     if slip in ("sums-heads", "mean-of-heads"):
         return x.sum(1) if slip == "sums-heads" else x.mean(1)
-    others = {"reshape-alone": x, "every-other-column": x.transpose(0, 2, 3, 1)}
+    others = {
+        "reshape-alone": x,
+        "every-other-column": x.transpose(0, 2, 3, 1),
+        "texts-mixed": x.transpose(2, 0, 1, 3),
+    }
     ordered = others.get(slip, x.swapaxes(1, 2))
     return ordered if slip == "not-merged" else ordered.reshape(len(x), x.shape[2], -1)
 
@@ -56,10 +61,17 @@ def attended(q: Array, k: Array, v: Array, mask: Array, slip: str = "") -> Array
         "mask-astray": mask,
         "mask-on-heads": mask[:, None],
     }.get(slip, mask[:, None, None])
-    hidden = {"zero-score": 0, "no-mask": scores, "masks-afterwards": scores}
+    hidden = {
+        "mild-penalty": scores - 1e4,
+        "zero-score": 0,
+        "no-mask": scores,
+        "masks-afterwards": scores,
+    }
     scores = np.where(keep, scores, hidden.get(slip, -np.inf))
     axis = 2 if slip == "wrong-axis" else 3
     weights = np.exp(scores - scores.max(axis, keepdims=True))
+    if slip == "overflows":
+        weights = np.exp(scores.astype(np.float32))
     weights /= weights.sum(axis, keepdims=True)
     if slip == "returns-weights":
         return weights

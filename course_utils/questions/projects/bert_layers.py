@@ -231,6 +231,8 @@ SPLIT = step(
             "reshape-alone": f"{SWAP} Cut the last axis first, and then transpose.",
             "not-swapped": "The width is cut rightly. Now swap the tokens' axis with "
             "the heads'.",
+            "texts-mixed": "The texts are mixed up. The batch must stay the first axis "
+            "throughout.",
             "heads-first": "The batch stays the first axis. Swap axes 1 and 2.",
             "every-other-column": "A head takes neighbouring columns, so cut the width "
             "as (heads, size), in that order.",
@@ -250,6 +252,12 @@ def draw_attention(rng: Random) -> Inputs:
     q, k, v = (draw_array(rng, 1, 2, 3, 2) for _ in "qkv")
     yield q, k, v, [[True] * 3]
     yield [[[[20.0], [-20.0]]]], [[[[9.0], [8.0]]]], [[[[1.0], [2.0]]]], [[True] * 2]
+    yield (
+        [[[[200.0], [1.0]]]],
+        [[[[-1.0], [99.0]]]],
+        [[[[1.0], [2.0]]]],
+        [[True, False]],
+    )
 
 
 NEW_AXES = "The mask needs two new axes, as (batch, 1, 1, length), to"
@@ -281,6 +289,10 @@ ATTEND = step(
             "whole width.",
             "by-length": "The size is the last axis of `q`, and not the length.",
             "zero-score": "A score of 0 still gets weight. Use minus infinity.",
+            "mild-penalty": "A large enough score outweighs that penalty. Use minus "
+            "infinity.",
+            "overflows": "`exp` of a large score is infinite. `softmax` avoids that, "
+            "by taking off the largest first.",
             "masks-afterwards": "Mask before the softmax, so that the weights still "
             "sum to 1.",
             "mask-inverted": "It is the real tokens that are hidden. Fill where the "
@@ -324,6 +336,8 @@ JOIN = step(
         numpy_bert.from_heads,
         {
             "reshape-alone": f"{SWAP} Transpose first.",
+            "texts-mixed": "The texts are mixed up. The batch must stay the first axis "
+            "throughout.",
             "not-merged": "Now merge the last two axes into one.",
             "every-other-column": "Each head's numbers must stay side by side.",
             "sums-heads": "The heads go side by side. They are not added.",

@@ -15,7 +15,12 @@ from course_utils.questions.projects.bert_formulas import (
     norm_shapes,
     within,
 )
-from course_utils.questions.projects.bert_layers import BATCHES, draw_ids, draw_mask
+from course_utils.questions.projects.bert_layers import (
+    BATCHES,
+    EPSILON,
+    draw_ids,
+    draw_mask,
+)
 from course_utils.questions.projects.modules import by_stages, draw_array, draw_weights
 from course_utils.questions.projects.steps import NO_GRADIENT, first_finding, step
 
@@ -27,6 +32,10 @@ def draw_heads(rng: Random) -> Inputs:
     for batch, length in BATCHES:
         weights = draw_weights(rng, {**layers, "bias": (9,)})
         yield 4, 9, weights, draw_array(rng, batch, length, 4), draw_array(rng, 9, 4)
+    weights = draw_weights(rng, {**layers, "bias": (4,)})
+    for name in ("dense.weight", "dense.bias"):  # so small that ε shows
+        weights[name] = draw_array(rng, *layers[name], scale=0.001)
+    yield 4, 4, weights, draw_array(rng, 2, 4, 4), draw_array(rng, 4, 4)
 
 
 def new_and_then_loaded(answer: Any, width: int, size: int, *inputs: Any) -> Any:
@@ -56,6 +65,7 @@ HEAD = step(
             "relu": "That is ReLU. BERT's activation function is GELU.",
             "gelu-last": "GELU comes before the norm.",
             "no-norm": "The vectors must go through `norm` before they meet the table.",
+            "other-epsilon": EPSILON,
             "no-last-bias": "`bias` is not added to the logits.",
             "softmax": LOGITS,
         },
@@ -107,6 +117,10 @@ def renamed(name: str, slip: str = "") -> str | None:
     ((prefix, number, layer, end),) = NAME.findall(name)
     if slip == "long-numbers" and number[1:]:
         return None
+    if slip == "zero-is-false" and number == "0":
+        number = ""
+    if slip == "needs-prefix" and number and not prefix:
+        return None
     if slip == "by-prefix":
         layer = next((key for key in LAYERS if layer.startswith(key)), layer)
     ours = (LAYERS | NAME_SLIPS.get(slip, {})).get(layer)
@@ -123,6 +137,10 @@ def renamed(name: str, slip: str = "") -> str | None:
 def draw_names(rng: Random) -> Inputs:
     yield ("bert.encoder.layer.11.output.LayerNorm.gamma",)
     yield ("embeddings.word_embeddings.weight",)
+    yield from [
+        ("encoder.layer.0.output.dense.bias",),
+        ("bert.encoder.layer.3.output.dense.bias",),
+    ]
     yield from [("cls.predictions.bias",), ("cls.seq_relationship.weight",)]
     yield from [("cls.predictions.decoder.weight",), ("encoder.layer.0.adapter.bias",)]
     for prefix, ends in [("bert.", ("gamma", "beta")), ("", ("weight", "bias"))]:
@@ -167,6 +185,8 @@ RENAME = step(
             "too. Use `removeprefix`.",
             "long-numbers": "A block's number may have two digits.",
             "by-prefix": "The whole layer must be in the table, not just its start.",
+            "zero-is-false": "Block 0 loses its start, since `if` reads 0 as no.",
+            "needs-prefix": "A block's weight need not start with `bert.`.",
             "one-digit": "A block's number may have two digits.",
             "keeps-the-rest": "A weight that we have no place for must give None.",
             "short-rule-first": "`output.dense` is also the end of "
@@ -223,7 +243,7 @@ CLASSIFIER = step(
 
 def draw_reviews(rng: Random) -> Iterator[Case]:
     """One telling word decides each label. The examples come sorted by label."""
-    for count, epochs, batch_size in [(81, 4, 8), (96, 5, 12)]:
+    for count, epochs, batch_size in [(81, 4, 8), (99, 5, 12), (90, 4, 10)]:
         telling = rng.sample(range(1, 5), 4)
         texts: dict[tuple[int, ...], int] = {}
         while len(texts) < count + 20:
@@ -275,6 +295,8 @@ def judge_tuning(got: dict[str, Any], case: Case) -> Fault | None:
     seen = [tuple(text) for batch in got["batches"] for text in batch]
     rounds = [seen[n : n + len(examples)] for n in range(0, len(seen), len(examples))]
     whole = len(examples) // batch_size * batch_size
+    starts = range(0, len(examples), batch_size)
+    sizes = [len(examples[start : start + batch_size]) for start in starts]
     right = np.mean(np.equal(got["labels"], case.expected))
     charges = [
         np.mean(
@@ -307,7 +329,7 @@ def judge_tuning(got: dict[str, Any], case: Case) -> Fault | None:
             sorted(texts) != sorted(label_of) for texts in rounds
         ),
         ("batch-size", "Each batch but an epoch's last has `batch_size` examples."): (
-            max(map(len, got["batches"]), default=0) != batch_size
+            [*map(len, got["batches"])] != epochs * sizes
         ),
         ("not-shuffled", "The examples come in their old order. Shuffle them."): (
             [*label_of] in rounds

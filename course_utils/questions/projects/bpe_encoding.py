@@ -110,6 +110,10 @@ def with_cache(
     if slip == "hits-lost":
         new = dict.fromkeys(piece for piece in pieces if piece not in cache)
         ids = [i for piece in new for i in known[piece]]
+    if slip == "each-piece-once":
+        ids = [i for piece in dict.fromkeys(pieces) for i in known[piece]]
+    if slip == "shared-hit" and pieces and pieces[0] in cache:
+        known[pieces[0]] = ids
     if slip == "shared-list" and pieces:
         known[pieces[0]] = ids
     stored = cache if slip == "never-stores" else cache | known
@@ -118,6 +122,8 @@ def with_cache(
 
 def draw_cached(rng: Random) -> Inputs:
     yield "ab ab", {b"a": 0, b"b": 1, b" ": 2, b"ab": 3}, {}
+    yield "a A a", {b"a": 0, b"A": 1, b" ": 2}, {}
+    yield "", {b"a": 0}, {"a": [99]}
     yield "a a a b a", {b"a": 0, b"b": 1, b" ": 2}, {}
     yield "a a", {b"a": 0, b" ": 2}, {"a": [99], " a": [99]}
     for count in [0, 1, 2, 3, 5] * 6:
@@ -141,6 +147,7 @@ def and_the_cache(answer: Any, text: str, ranks: Any, cache: Any) -> Any:
     return ids, cache
 
 
+SHARED = "A list in the cache is also your result, and grows. Start from a new list."
 CACHE = step(
     "encode_cached",
     "Encode a text, and remember",
@@ -163,8 +170,9 @@ CACHE = step(
             "not replace it with a new dictionary, even when it is empty.",
             "nested": "Return one flat list: `extend`, and not `append`.",
             "hits-lost": "A piece that is found in the cache must add its ids too.",
-            "shared-list": "A list in the cache has grown, because it is also your "
-            "result. Start the result as a new list.",
+            "each-piece-once": "A piece that comes twice gives its ids twice.",
+            "shared-list": SHARED,
+            "shared-list/shared-hit": SHARED,
             "not-split": "Cut the text with `split_text`, and cache each piece.",
         },
     ),
@@ -185,7 +193,7 @@ def decoded(ids: list[int], ranks: Ranks, slip: str = "") -> Any:
 def draw_ids(rng: Random) -> Inputs:
     yield [0, 2, 1], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
     yield [0, 2], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
-    yield [2, 0, 1, 1, 0], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
+    yield [2, 0, 1, 2, 1, 0], {b"n": 0, b"\xa9": 1, b"\xc3": 2}
     yield [7, 4, 5, 6, 7], {b"\xf0": 4, b"\x9f": 5, b"\x99\x82": 6, b" ": 7}
     for length in [0, 1, 2, 3, 5] * 6:
         ranks = draw_ranks(rng, "aé ", 2)
@@ -310,6 +318,7 @@ def draw_tokenizers(rng: Random) -> Inputs:
     for allow in (True, False):
         yield small, {"<a>": 3}, "a<a>", allow
         yield small, {"<a>": 3}, "<a>", allow
+        yield {b"a": 3, b"<": 1, b">": 2}, {"<a>": 0}, "<a>a<a><a>", allow
         yield small | {b"\xc3": 3, b"\xa9": 4}, {"<a>": 5, "<é>": 6}, "é<é><a>é", allow
         yield small | {b" ": 3, b" <": 4}, {"<a>": 5}, " <a>", allow
         for length in [0, 1, 2, 4] * 4:
@@ -391,6 +400,8 @@ def alphabet(slip: str = "") -> dict[str, int]:
     """The character that stands for each byte in GPT-2's file."""
     ends = {
         "range-ends": set(VISIBLE) - {126, 172, 255},
+        "stops-at-172": set(VISIBLE) - {172},
+        "stops-at-126": set(VISIBLE) - {126},
         "stops-at-255": set(VISIBLE) - {255},
         "soft-hyphen": {*VISIBLE, 173},
         "space-visible": {*VISIBLE, 32},
@@ -454,6 +465,10 @@ TABLE = step(
             "string turns each value above 127 into two bytes.",
             "range-ends": "`range` stops before its end, and 126, 172 and 255 are "
             "visible.",
+            "range-ends/stops-at-126": "126 is visible too, and `range` stops before "
+            "its end.",
+            "range-ends/stops-at-172": "172 is visible too, and `range` stops before "
+            "its end.",
             "stops-at-255": "255 is visible too, and `range` stops before its end.",
             "soft-hyphen": "173 is hidden, though its neighbours are visible.",
             "space-visible": "The space, 32, is hidden. The visible bytes start at 33.",

@@ -55,6 +55,7 @@ def draw_texts(rng: Random) -> Inputs:
     words += ["'s", "'t", "'re", "'ve", "'m", "'ll", "'d", " ", "  ", "\n", "\t", "🙂"]
     yield ("I'll pay  25€!",)
     yield ("",)
+    yield from [("a\n\nb",), ("a \t\r\n",), ("e\u0301\xa0A",), ("12ab'' '",)]
     for word in words:
         yield (f"a{word}",)
         yield (f"{word}b",)
@@ -123,6 +124,7 @@ def spelt(piece: str, slip: str = "") -> Any:
     if slip == "code-points":
         return tuple(bytes([ord(character)]) for character in piece)
     others = {
+        "lower-case": tuple(bytes([value]) for value in piece.lower().encode()),
         "numbers": tuple(data),
         "by-character": tuple(character.encode() for character in piece),
         "zero-bytes": tuple(bytes(value) for value in data),
@@ -134,7 +136,7 @@ def spelt(piece: str, slip: str = "") -> Any:
 
 
 def draw_pieces(rng: Random) -> Inputs:
-    yield (" né",)
+    yield from [(" né",), ("e\u0301",), ("B\n",), ("\x00\x7f語🙂 ",)]
     for length in [0, 1, 1, 2, 2, 3] * 4:
         yield ("".join(rng.choices("aB é語🙂\n", k=length)),)
 
@@ -151,6 +153,7 @@ BYTES = step(
         draw_pieces,
         spelt,
         {
+            "lower-case": "Keep the case: the tokenizer must lose nothing.",
             "numbers": "A loop over bytes gives numbers. Each token must be `bytes`.",
             "by-character": "A character may be several bytes, and each byte is a "
             "token of its own. Encode first, and then cut.",
@@ -171,6 +174,8 @@ def piece_counts(texts: list[str], slip: str = "") -> Any:
         "joins-with-spaces": [" ".join(texts)],
         "first-text": texts[:1],
         "last-text": texts[-1:],
+        "strips": [text.strip() for text in texts],
+        "each-text-once": [*{*texts}],
         "lower-case": [text.lower() for text in texts],
     }.get(slip, texts)
     counts: Counter[Any] = Counter()
@@ -214,6 +219,8 @@ PIECES = step(
             "string-keys": "The keys must be tuples of bytes. Use `to_bytes`.",
             "joins-texts": JOINS,
             "joins-with-spaces": JOINS,
+            "strips": "Keep the white space at the ends of a text too.",
+            "each-text-once": "A text that comes twice counts twice.",
             "first-text": "Only the first text is counted. Is `return` in the loop?",
             "last-text": "Only the last text is counted. Make the counter once.",
             "lower-case": "Keep the case: the tokenizer must lose nothing.",
@@ -234,9 +241,13 @@ def draw_tokens(rng: Random, length: int) -> Tokens:
 def neighbours(pieces: dict[Tokens, int], slip: str = "") -> Counter[Any]:
     counts: Counter[Any] = Counter()
     for piece, times in pieces.items():
+        if slip == "stops-at-single" and len(piece) == 1:
+            break
         pairs: list[Any] = list(pairwise(piece))
         for pair in {
             "misses-last-pair": pairs[:-1],
+            "stops-at-single": "A piece of one token ends the whole loop. Use "
+            "`continue`, not `break`.",
             "misses-first-pair": pairs[1:],
             "every-other-pair": pairs[::2],
             "once-a-piece": [*{*pairs}],
@@ -249,6 +260,7 @@ def neighbours(pieces: dict[Tokens, int], slip: str = "") -> Counter[Any]:
 
 def draw_counted(rng: Random) -> Inputs:
     yield ({(b"a", b"a", b"a"): 2, (b"a", b"b"): 5},)
+    yield ({(b"a",): 3, (b"a", b"b"): 2, (b"b", b"a", b"b"): 1},)
     for count in [0, 1, 1, 2, 3] * 8:
         lengths = rng.choices(range(1, 6), k=count)
         yield ({draw_tokens(rng, n): rng.randint(1, 5) for n in lengths},)
@@ -307,6 +319,8 @@ def commonest(counts: Counts, slip: str = "") -> Any:
 def draw_pair_counts(rng: Random) -> Inputs:
     yield ({(b"b", b"a"): 4, (b"a", b"c"): 4, (b"a", b"a"): 1},)
     yield ({(b"ab", b"a"): 2, (b"a", b"c"): 2},)
+    yield ({(b"\xc3", b"a"): 10, (b"z", b"a"): 10, (b"a", b"a"): 9},)
+    yield ({(b"a", b"a"): 1, (b"Z", b"z"): 1, (b"Z", b"a"): 1, (b"Z", b" "): 1},)
     for count in [1, 2, 3, 4, 6] * 12:
         yield ({draw_tokens(rng, 2): rng.choice([1, 4, 4]) for _ in range(count)},)
 
@@ -370,6 +384,9 @@ def draw_joins(rng: Random) -> Inputs:
     yield (b"a", b"a", b"a", b"b"), (b"a", b"a")
     yield (b"ab", b"a"), (b"a", b"ba")
     yield (b"a", b"b", b"a", b"b"), (b"a", b"b")
+    yield (b"a", b"a", b"b"), (b"a", b"b")
+    yield (b"a",) * 5, (b"a", b"a")
+    yield (b" ", b"\xc3", b" "), (b"\xc3", b" ")
     for length in [0, 1, 2, 3, 3, 4, 5, 7] * 8:
         tokens = draw_tokens(rng, length)
         yield tokens, rng.choice([*pairwise(tokens), (b"a", b"a")])
@@ -415,6 +432,8 @@ def recounted(
     result = Counter(counts)
     result.subtract({} if slip in ("only-adds", "not-in-place") else less)
     result.update({} if slip in ("only-subtracts", "not-in-place") else more)
+    if slip == "assigns":
+        return {**+(Counter(counts) - less), **more}
     if slip == "drops-negatives":
         return Counter(counts) + (more - less)
     if slip == "deletes-old-pairs":
@@ -471,6 +490,7 @@ UPDATE = step(
             "ignores-count": "Each pair goes up or down by `times`, not by 1.",
             "once-a-piece": "A pair that is twice in the piece counts twice.",
             "swapped": "Subtract the pairs of `old`, and add those of `new`.",
+            "assigns": "A new pair may be in other pieces too. Add to its count.",
             "only-adds": "The pairs of `old` are still counted. Subtract them.",
             "only-subtracts": "The pairs of `new` are not added.",
             "drops-negatives": "`-` between two Counters drops what is below 0, so no "

@@ -3,11 +3,13 @@
 import math
 import re
 from collections import Counter
+from functools import partial
 from random import Random
 from typing import Any
 
 import numpy as np
 
+from course_utils.grading.plain import close
 from course_utils.grading.question import Mistake
 from course_utils.questions.arrays import Inputs, Rows, by_formula
 from course_utils.questions.projects.search_vectors import (
@@ -50,6 +52,7 @@ def best_first(scores: dict[int, float], slip: str = "") -> list[Any]:
 def inverted(passages: Passages, slip: str = "") -> Any:
     index: dict[str, dict[int, int]] = {}
     so_far: Counter[str] = Counter()
+    passages = [words for words in passages if words or slip != "skips-empty"]
     for number, words in enumerate(passages, start=slip == "from-one"):
         so_far.update(words)
         number = passages.index(words) if slip == "first-copy" else number
@@ -68,7 +71,7 @@ def draw_passages(rng: Random, count: int) -> Passages:
 def draw_collections(rng: Random) -> Inputs:
     yield ([["low", "tide"], ["tide", "tide"]],)
     yield ([[], ["a"]],)
-    yield ([["a", "b", "a"], ["A"], ["a", "b", "a"]],)
+    yield ([["a", "b", "a"], ["A", "ab", "b"], ["a", "b", "a"]],)
     for count in [0, 1, 2, 2, 3] * 4:
         yield (draw_passages(rng, count),)
 
@@ -89,6 +92,7 @@ INVERT = step(
             "add an entry to it.",
             "running-total": "Each passage has its own count, from 0.",
             "first-copy": "`index` finds a passage's first copy. Use `enumerate`.",
+            "skips-empty": "An empty passage has a number too.",
             "squares": "A word's count is added once for each time that it occurs.",
             "from-one": "The first passage is number 0.",
         },
@@ -98,6 +102,7 @@ INVERT = step(
 
 def by_keywords(passages: Passages, query: list[str], k: int, slip: str = "") -> Any:
     N, index = len(passages), inverted(passages)
+    N = sum(map(bool, passages)) if slip == "skips-empty" else N
     lengths = [len({*p} if slip == "distinct-length" else p) for p in passages]
     average = sum(lengths) / (1 if slip == "total-length" else N)
     k1, b = {"constants-swapped": (0.75, 1.5), "other-k1": (1.2, 0.75)}.get(
@@ -183,6 +188,7 @@ BM25 = step(
             "k1-plus-one": "Some books multiply by k1 + 1. This formula does not.",
             "no-length": "The passage's length is left out.",
             "length-inverted": "L is the passage's length over the mean length.",
+            "skips-empty": "An empty passage counts too, in N and in the mean length.",
             "total-length": "Divide by the mean length, not the total.",
             "distinct-length": "A passage's length counts repeated words too.",
             "constants-swapped": "k1 is 1.5, and b is 0.75.",
@@ -197,6 +203,7 @@ BM25 = step(
 def fused(rankings: list[list[int]], slip: str = "") -> Any:
     scores: dict[int, float] = {}
     for ranking in rankings:
+        ranking = ranking[: min(map(len, rankings)) if slip == "shortest" else None]
         for rank, number in enumerate(ranking, start=slip != "from-zero"):
             others = {"no-sixty": 1 / max(rank, 1), "by-number": 1 / (60 + number)}
             earned, before = others.get(slip, 1 / (60 + rank)), scores.get(number, 0)
@@ -211,6 +218,8 @@ def draw_rankings(rng: Random) -> Inputs:
     yield ([[7, 8], [9, 8]],)
     yield ([[9], [7]],)
     yield ([[], [4]],)
+    yield ([[0], [3, 0]],)
+    yield ([],)
     yield ([[4], [4, 5], [6, 7, 4]],)
     for length in [1, 2, 3, 4] * 4:
         yield ([rng.sample(range(6), length) for _ in range(rng.randint(1, 2))],)
@@ -229,12 +238,14 @@ FUSE = step(
         {
             "from-zero": "The first rank is 1, not 0.",
             "no-sixty": "The 60 is missing from under the line.",
+            "shortest": "`zip` stops with the shortest ranking. Take each alone.",
             "by-number": "It is the rank that goes under the line, not the number.",
             "overwrites": "A passage's scores from the several rankings add up.",
             "best-only": "A passage's scores from the several rankings add up.",
             "in-all-lists": "A passage that only one ranking has must be kept.",
         }
         | ORDER_MISTAKES,
+        alike=partial(close, within=1e-6),
     ),
 )
 
@@ -286,14 +297,14 @@ def draw_engines(rng: Random) -> Inputs:
     while not is_clear(engine_scores(["a b", "c"], few, "C!", table)):
         table = draw_toy_table(rng, 9)
     yield ["a b", "c"], few, "C!", 1, table
-    while not is_clear(engine_scores(["a b", "a ! ! !"], TOKENS, "a", table)):
+    while not is_clear(engine_scores(["!", "a b", "a ! !"], TOKENS, "a", table)):
         table = draw_toy_table(rng, 9)
-    yield ["a b", "a ! ! !"], TOKENS, "a", 3, table
+    yield ["!", "a b", "a ! !"], TOKENS, "a", 3, table
     # More passages than are fused, which the two paths rank in opposite orders.
     table = [*[[0.1, 0, 0]] * 3, [1, 0, 0], [0, 1, 0], [-5, 5, 0], *[[0, 0, 1.0]] * 3]
     many = ["a " * n + "b " * (53 - n) for n in rng.sample(range(1, 53), 52)]
     yield many, TOKENS, "a c", 52, np.array(table, float).tolist()
-    yield ["a " * 300, "c"], TOKENS, "c", 1, np.array(table, float).tolist()
+    yield ["a " * 300, "c"], TOKENS, "c " * 300, 1, np.array(table, float).tolist()
 
 
 def three_ways(answer: Any, passages: Any, tokens: Any, *inputs: Any) -> Any:
@@ -304,12 +315,14 @@ def three_ways(answer: Any, passages: Any, tokens: Any, *inputs: Any) -> Any:
     with seeded(0):
         load_weights(model := ToyEncoder(9, 3), {"table.weight": table})
     engine = answer(passages, tokens, model)
-    longest = max((max(lengths) for lengths, _ in model.calls), default=256)
-    if len(passages[0]) > 512 and longest != 256:
-        raise Objection("max-length", "Encode each text with a `max_length` of 256.")
-    model.calls.clear()
+    indexing, model.calls = model.calls, []
     ways = ("by_keywords", "by_meaning", "search")
     found = {way: getattr(engine, way)(query, k) for way in ways}
+    for calls in (indexing, model.calls) if len(query) > 512 else ():
+        if max((max(lengths) for lengths, _ in calls), default=256) != 256:
+            raise Objection(
+                "max-length", "Encode each text with a `max_length` of 256."
+            )
     if any(len(lengths) > 1 for lengths, _ in model.calls):
         advice = "The passages go through the model at every search. Embed them once, "
         raise Objection("embeds-again", f"{advice}in `__init__`.")
@@ -333,7 +346,7 @@ ENGINE = step(
     trial=three_ways,
     describe=lambda passages, tokens, query, k, table: (
         f"SearchEngine({str(passages)[:200]}, vocabulary, a toy model)\n"
-        f"each method, called with ({query!r}, {k})"
+        f"each method, called with ({query[:40]!r}, {k})"
     ),
     **by_formula(
         draw_engines,
@@ -372,6 +385,7 @@ def draw_files(rng: Random) -> Inputs:
     yield "a b\nc d e\n\nf", 2
     yield "a\n \nb", 2
     yield "", 2
+    yield "a\r\n\r\nb\n\xa0\nc\td\r\ne", 9
     yield "\n\na  a\ta a\r\n\r\na a\n\t\nb", 2
     for length in [1, 3, 5, 8] * 8:
         gaps = rng.choices([" ", " ", " ", "\n", "\n\n", "\n\n\n", "\n \n"], k=length)

@@ -21,9 +21,12 @@ def ndcg_of(ranking: list[int], grades: dict[int, int], k: int, slip: str = "") 
 
     found = [grades.get(n, 0) for n in ranking[: None if slip == "found-uncut" else k]]
     pool = found if slip == "ideal-from-found" else list(grades.values())
-    ideal = {"ideal-unsorted": pool, "ideal-rising": sorted(pool)}.get(
-        slip, sorted(pool, reverse=True)
-    )
+    ideal = {
+        "ideal-unsorted": pool,
+        "ideal-rising": sorted(pool),
+        "by-number": [grades[n] for n in sorted(grades, reverse=True)],
+        "cut-first": sorted(pool[:k], reverse=True),
+    }.get(slip, sorted(pool, reverse=True))
     best = dcg(ideal[: {"ideal-uncut": None, "ideal-short": len(found)}.get(slip, k)])
     return dcg(found) if slip == "not-divided" else dcg(found) / best if best else 0.0
 
@@ -62,6 +65,9 @@ NDCG = step(
             "ideal-short": "The ideal list is cut to k, however short the ranking.",
             "ideal-unsorted": IDEAL,
             "ideal-rising": IDEAL,
+            "by-number": "The ideal is sorted by the passages' numbers. Sort the "
+            "grades.",
+            "cut-first": "Sort all the grades first, and then keep the best k.",
             "found-uncut": "Only the first k of the ranking count.",
             "not-divided": "That is the DCG. Divide it by the ideal one.",
             "from-two": "The first place is divided by log2(2), which is 1.",
@@ -127,7 +133,7 @@ LOSS = step(
 def draw_tasks(rng: Random) -> Iterator[Case]:
     """A question shares no token with its passage, so the match has to be learnt."""
     for count, temperature in [(3, 0.2), (4, 0.1)]:
-        asking, telling = rng.sample(range(1, 6), 5), rng.sample(range(6, 11), 5)
+        asking, telling = [0, *rng.sample(range(1, 6), 4)], rng.sample(range(6, 11), 5)
         questions = [[asking[n], asking[4]][: 1 + n % 2] for n in range(count)]
         passages = [[telling[n], telling[4]][: 2 - n % 2] for n in range(count)]
         table = draw_toy_table(rng, 11)
@@ -174,7 +180,7 @@ def judge_steps(got: tuple[Rows, float, float | None], case: Case) -> Fault | No
             "one-side-learns",
             "Only one side learns. Both must go through the model with gradients on, "
             "so `embed` will not do.",
-        ): not (moved[1:6].any() and moved[6:].any()),
+        ): not (moved[:6].any() and moved[6:].any()),
         ("learns-nothing", "The loss hardly falls. Step the optimiser given."): (
             last > 0.8 * case.expected
         ),

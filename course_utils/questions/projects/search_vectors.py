@@ -58,6 +58,7 @@ def draw_texts(rng: Random) -> Inputs:
         "½",
         "ß",
     ]
+    parts += ["\xa0", "\t", "\u0941", "\ufe0f", "\u200b", "_", "€", "«", "7"]
     yield ("Café's open, 9–5!",)
     yield ("",)
     for part in parts:
@@ -108,6 +109,8 @@ def pieces_of(word: str, vocabulary: Vocabulary, slip: str = "") -> list[Any]:
         least = 2 if slip == "no-single-letters" else 1
         most = len(word) - (slip == "not-to-the-end")
         fits = [n for n in range(least, most + 1) if mark + word[:n] in vocabulary]
+        if slip == "zero-is-false":
+            fits = [n for n in fits if vocabulary[mark + word[:n]]]
         if slip == "stops-growing":
             fits = [n for place, n in enumerate(fits, start=1) if place == n]
         if not fits:
@@ -118,7 +121,11 @@ def pieces_of(word: str, vocabulary: Vocabulary, slip: str = "") -> list[Any]:
             break
         n = fits[0 if slip == "shortest" else -1]
         found.append(mark + word[:n])
-        word = word[len(found[-1]) if slip == "counts-marks" else n :]
+        rest = {
+            "counts-marks": word[len(found[-1]) :],
+            "replaces": word.replace(word[:n], ""),
+        }
+        word = rest.get(slip, word[n:])
     return found if slip == "returns-tokens" else [vocabulary[t] for t in found]
 
 
@@ -165,6 +172,8 @@ PIECES = step(
             "is not. Try them all.",
             "no-marks": "Every piece but the first is looked up with ## in front.",
             "always-marks": "The first piece has no ##.",
+            "zero-is-false": "0 is a real id, but `if` reads it as no. Test with `in`.",
+            "replaces": "`replace` removes every copy of the piece. Slice it off.",
             "shortest": "Take the longest piece that fits, not the first.",
             "counts-marks": "Move on by the letters of the piece, without its ##.",
             "no-single-letters": "A piece may be a single letter. Check the range.",
@@ -348,6 +357,8 @@ def through_a_toy(answer: Any, rows: Any, batch_size: int, table: Any) -> Any:
     if len(batches) != -(-len(rows) // batch_size):
         advice = f"{len(rows)} texts went to the model in {len(batches)} batches. Each "
         raise Objection("batches", f"{advice}but the last must have `batch_size`.")
+    if model.is_overpadded:
+        raise Objection("overpadded", "Pad each batch alone, to its own longest text.")
     if any(one[-1] > other[0] for one, other in pairwise(batches)):
         advice = "Short and long texts share a batch. Sort by length first."
         raise Objection("not-sorted", advice)
@@ -390,6 +401,8 @@ def nearest_of(batches: list[Rows], query: list[float], k: int, slip: str = "") 
     scores = np.concatenate(kept) @ query
     if slip == "cosine":
         scores /= np.linalg.norm(np.concatenate(kept), axis=1) * np.linalg.norm(query)
+    if slip == "unit-rows":
+        scores /= np.linalg.norm(np.concatenate(kept), axis=1)
     own = [n for vectors in kept for n in range(len(vectors))]
     order = np.argsort(scores if slip == "lowest-first" else -scores)
     hits = [
@@ -403,7 +416,7 @@ def nearest_of(batches: list[Rows], query: list[float], k: int, slip: str = "") 
 def draw_searches(rng: Random) -> Inputs:
     yield [[[1.0, 0.0], [0.0, 1.0]], [[0.6, 0.8]]], [0.0, 1.0], 2
     yield [[[1.0, 0.0]], [[2.0, 0.0]], [[0.0, 3.0]]], [-1.0, 0.0], 5
-    for counts in [[1], [3], [2, 1], [1, 2, 3]] * 6:
+    for counts in [[1], [3], [2, 1], [1, 2, 3], [2, 2, 2, 2]] * 6:
         batches, query = [draw_rows(rng, n, 2) for n in counts], draw_row(rng, 2)
         if np.diff(np.sort(np.concatenate(batches) @ query)).min(initial=1) > 1e-3:
             yield batches, query, rng.randint(1, sum(counts) + 1)
@@ -458,6 +471,8 @@ INDEX = step(
             "first-only": "Vectors that are added later are never searched.",
             "renumbers": "The numbers go on from one `add` to the next.",
             "cosine": "Score by the dot product, and leave the lengths as they are.",
+            "cosine/unit-rows": "Score by the dot product, and leave the lengths as "
+            "they are.",
             "new-in-front": "New vectors go after the old, which keep their numbers.",
             "lowest-first": "The highest score comes first.",
             "all": "Return only the best k.",

@@ -43,9 +43,11 @@ def first_finding(findings: dict[tuple[str, str], Any], evidence: str) -> Fault 
 
 
 def floats_of_tensors(answer: Any, *inputs: Any) -> Any:
-    from course_utils.grading.trials import on_tensors, tensor
+    from course_utils.grading.trials import check_gradient, on_tensors, tensor
 
-    return tensor(on_tensors(answer, *inputs, learns=True))
+    result = tensor(on_tensors(answer, *inputs))
+    check_gradient(answer, inputs)
+    return result
 
 
 def given_tensors(answer: Any, *inputs: Any) -> Any:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
 from random import Random
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from course_utils.questions.projects.steps import (
 
 Sentences = list[list[str]]
 
-WORDS = ["ant", "bee", "cat", "dog", "eel"]
+WORDS = ["an", "ant", "ape", "bee", "cat"]
 NO_LOOP = {
     "EndlessLoop": Mistake(
         "python-loop",
@@ -54,6 +55,10 @@ def vocabulary_of(sentences: Sentences, min_count: int, slip: str = "") -> Any:
 
 def draw_corpora(rng: Random) -> Inputs:
     yield [["the", "owl", "saw", "the", "cat"], ["the", "cat", "saw"]], 2
+    many = [a + b for a in "abcdefgh" for b in "abcdefgh"]
+    yield [rng.choices(many, k=150)], 1
+    yield [["b", "c", "a", "a"]], 2
+    yield [["a"]], 2
     for count in [0, 1, 1, 2, 2, 3, 5] * 6:
         yield draw_sentences(rng, count), rng.randint(1, 3)
 
@@ -148,6 +153,7 @@ def chances_of(counts: list[int], t: float, slip: str = "") -> Any:
     }.get(slip, np.sqrt(ratio) + ratio)
     capped = np.minimum(ratio, 1)
     others = {
+        "caps-by-share": np.where(ratio >= 1, 1, keep),
         "caps-early": np.sqrt(capped) + capped,
         "over-one": keep,
         "at-least-one": np.maximum(keep, 1),
@@ -157,6 +163,7 @@ def chances_of(counts: list[int], t: float, slip: str = "") -> Any:
 
 def draw_counts(rng: Random) -> Inputs:
     yield [900, 99, 1], 0.01
+    yield [5_000_000, 900, 300, 20], 2e-5
     for size in [2, 2, 3, 5] * 5:
         counts = [rng.randint(1, 9) * 10 ** rng.randint(0, 3) for _ in range(size)]
         yield sorted(counts, reverse=True), rng.choice([0.01, 0.04, 0.1])
@@ -176,6 +183,8 @@ CHANCES = step(
         chances_of,
         {
             "caps-early": "It is the whole sum that is capped at 1, not each term.",
+            "caps-early/caps-by-share": "The sum passes 1 before f falls to t. Cap the "
+            "sum itself.",
             "over-one": "A chance cannot be above 1. Cap it.",
             "at-least-one": "The cap is the wrong way round: 1 is the most.",
             "raw-counts": SHARE,
@@ -192,18 +201,21 @@ CHANCES = step(
 
 def as_often(got: Any, expected: Any) -> bool:
     """Shares of 20,000 draws or more, within seven standard errors."""
-    return np.shape(got) == np.shape(expected) and np.allclose(got, expected, 0, 0.025)
+    chance = np.array(expected)
+    margin = 7 * np.sqrt(chance * (1 - chance) / 20_000) + 3e-4
+    return np.shape(got) == chance.shape and bool((abs(got - chance) <= margin).all())
 
 
 def shares_kept(ids: list[int], chances: list[float], slip: str = "") -> Any:
     own = np.array(chances)[ids]
-    normal = np.interp(own, [0, 0.25, 0.5, 0.75, 1], [0.5, 0.599, 0.691, 0.773, 0.841])
+    normal = [NormalDist().cdf(chance) for chance in own]
     others = {"inverted": 1 - own, "bell-curve": normal, "keeps-all": own * 0 + 1}
     return others.get(slip, own)
 
 
 def draw_chances(rng: Random) -> Inputs:
     yield [0, 1, 0, 2], [0.25, 1.0, 0.0]
+    yield [2, 1, 0], [0.5, 0.001, 1.0]
     for chance in [0.25, 0.5, 0.75] * 2:
         yield rng.sample([0, 1, 2, 2], 4), rng.sample([0.0, chance, 1.0], 3)
 
@@ -217,7 +229,8 @@ def many_rolls(answer: Any, ids: list[int], chances: list[float]) -> Any:
     text, table = torch.tensor(ids).repeat(20_000), torch.tensor(chances)
     with seeded(len(ids)):
         kept, again = (tensor(answer(text, table), torch.bool) for _ in range(2))
-    if kept.shape != text.shape:
+        one = answer(text[:1], table)
+    if (kept.shape, one.shape) != (text.shape, (1,)):
         raise Objection("wrong-shape", "Return one True or False for each of `ids`.")
     shares = kept.view(-1, len(ids)).float().mean(0)
     if torch.equal(shares, shares.round()) and (shares - table[ids]).abs().max() < 1:
@@ -355,6 +368,7 @@ def noise_shares(counts: list[int], rows: int, k: int, slip: str = "") -> Any:
 
 def draw_noise(rng: Random) -> Inputs:
     yield [81, 16, 1], 2, 3
+    yield [5, 2, 2, 1, 1, 1], 1, 4
     for size in [2, 3, 5] * 2:
         counts = [rng.randint(200, 400), *rng.choices(range(1, 40), k=size - 1)]
         yield counts, rng.randint(1, 2), rng.randint(3, 4)
@@ -369,12 +383,13 @@ def many_draws(answer: Any, counts: list[int], rows: int, k: int) -> Any:
     with seeded(k):
         few = tensor(on_tensors(answer, counts, rows, k), torch.long)
         many, again = (on_tensors(answer, counts, 20_000, k) for _ in range(2))
+        nearly_one = on_tensors(answer, [10**8, *[1] * 20], 3, 3)
     if few.shape != (rows, k):
         advice = f"The shape is {tuple(few.shape)}, and must be {rows, k}."
         raise Objection("wrong-shape", advice)
     if (many == many[:1]).all() or (many == many[:, :1]).all():
         raise Objection("copies", "Rows or columns are copies. Draw every id afresh.")
-    if (many.sort().values.diff() > 0).all():
+    if (nearly_one.sort().values.diff() > 0).all():
         advice = "No id comes twice in a row. Pass `replacement=True`."
         raise Objection("multinomial", advice)
     if torch.equal(many, again):
@@ -422,8 +437,9 @@ NEGATIVES = step(
 
 def draw_batchings(rng: Random) -> Iterator[Case]:
     yield Case(([[0, 1], [2, 3], [4, 5]], 2), [2, 1])
-    for count, size in [(1, 3), (4, 2), (20, 5), (21, 5), (23, 30), (19, 1)]:
+    for count, size in [(1, 3), (4, 2), (20, 5), (21, 5), (23, 30), (19, 1), (22, 10)]:
         rows = [[n, n + 100] for n in rng.sample(range(100), count)]
+        rows[-1] = rows[0]  # a pair may come twice
         yield Case((rows, size), [min(size, count - n) for n in range(0, count, size)])
 
 
@@ -441,7 +457,7 @@ def judge_batches(got: list[list[list[list[int]]]], case: Case) -> Fault | None:
     (pairs, size), (batches, again) = case.inputs, got
     rows, sizes = [row for batch in batches for row in batch], [*map(len, batches)]
     is_long = len(pairs) > 10  # so that no order comes of luck
-    in_one_piece = all(str(batch)[1:-1] in str(pairs) for batch in batches)
+    runs = [sorted(pairs[n : n + size]) for n in range(0, len(pairs), size)]
     findings = {
         ("breaks-pairs", "Shuffle whole rows: a centre must keep its context."): any(
             row not in pairs for row in rows
@@ -462,7 +478,9 @@ def judge_batches(got: list[list[list[list[int]]]], case: Case) -> Fault | None:
             is_long and rows == pairs
         ),
         ("shuffles-batches", "Shuffle the rows before you cut them into batches."): (
-            is_long and size > 1 and in_one_piece
+            is_long
+            and 1 < size < len(pairs)
+            and all(sorted(b) in runs for b in batches)
         ),
         ("same-every-time", "Two calls give the same order. Set no seed."): (
             is_long and batches == again

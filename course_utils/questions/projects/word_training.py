@@ -50,6 +50,7 @@ def draw_models(rng: Random) -> Inputs:
         candidates = [rng.sample(range(size), k) for _ in range(batch)]
         centres = rng.sample(range(size), batch)
         yield size, width, draw_weights(rng, shapes), centres, candidates
+    yield size, width, draw_weights(rng, shapes), [0, 0], [[0, 1, 1], [2, 0, 0]]
 
 
 def new_and_then_loaded(answer: Any, size: int, width: int, *inputs: Any) -> Any:
@@ -193,7 +194,7 @@ def six_epochs(answer: Any, pairs: Any, counts: Any, batch_size: int, k: int) ->
 
         def forward(self, centres: Any, candidates: Any) -> Any:
             centres_seen.append(centres.tolist())
-            others_seen.extend(candidates.flatten().tolist())
+            others_seen.append(candidates)
             u, v = self.outputs(candidates), self.inputs(centres)
             return torch.einsum("bkw,bw->bk", u, v)
 
@@ -217,7 +218,9 @@ def judge_epoch(got: dict[str, Any], case: Case) -> Fault | None:
     table, batches = np.array(got["table"]), -(-len(pairs) // batch_size)
     right = (table.argmax(1) == case.expected).mean()
     contexts = EPOCHS * np.bincount([context for _, context in pairs])
-    drawn = np.bincount(got["others"], minlength=len(counts)) - contexts
+    seen = [i for one in got["others"] for i in np.ravel(one)]
+    drawn = np.bincount(seen, minlength=len(counts)) - contexts
+    negatives = [str(np.array(one)[:, -1]) for one in got["others"] if len(one) > 9]
     weights = np.array(counts) ** 0.75
     first = got["losses"][:batches]
     findings = {
@@ -244,6 +247,9 @@ def judge_epoch(got: dict[str, Any], case: Case) -> Fault | None:
         ): right < 0.8,
         ("wrong-noise", "Draw the negatives from `counts`, with `draw_negatives`."): (
             abs(drawn[0] / max(drawn.sum(), 1) - weights[0] / weights.sum()) > 0.1
+        ),
+        ("same-negatives", "Batches share their negatives. Draw afresh for each."): (
+            len({*negatives}) < len(negatives) / 2
         ),
         ("not-a-float", "Return a Python float: `loss.item()` gives one."): (
             got["returned"] is None
@@ -303,25 +309,31 @@ def whole_run(answer: Any, *inputs: Any) -> Any:
     from course_utils.grading.trials import Training, on_tensors, seeded, tensor
 
     names = getattr(answer, "__globals__", {})
-    spies = {n: Mock(wraps=names[n]) for n in ["draw_kept"] if n in names}
+    spies = {
+        n: Mock(wraps=names[n]) for n in ["draw_kept", "train_epoch"] if n in names
+    }
     with seeded(0), patch.dict(names, spies), Training().watched() as training:
         table = tensor(on_tensors(answer, *inputs))
     if table.requires_grad:
         raise Objection(
             "not-detached", "The table still asks for gradients. Detach it."
         )
-    if any(spy.call_count == 1 for spy in spies.values()):
+    thinnings, epochs = (
+        [call.args for call in spies.get(name, Mock()).mock_calls if call.args]
+        for name in ("draw_kept", "train_epoch")
+    )
+    if len(thinnings) == 1:
         advice = "The text is thinned only once. Draw again in every epoch, so that "
         raise Objection("thins-once", f"{advice}each sees other occurrences.")
-    lengths = {
-        len(call.args[0])
-        for spy in spies.values()
-        for call in spy.mock_calls
-        if call.args
-    }
-    if len(lengths) > 1:
+    if len(thinnings) == 2 * inputs[6]:
+        raise Objection("two-masks", "`ids` and `owners` must share one mask.")
+    if len({len(given[0]) for given in thinnings}) > 1:
         advice = "Each epoch thins what the last one left, so the text shrinks. Give "
         raise Objection("shrinks", f"{advice}the thinned ids a name of their own.")
+    if any(given[3:] and given[3].tolist() != inputs[2] for given in epochs):
+        raise Objection(
+            "other-counts", "Pass `counts` on to `train_epoch` as they are."
+        )
     for weight, was in training.at_first.items():
         if torch.equal(weight, table) and not was.any():
             raise Objection("wrong-table", "That is the table `outputs`, not `inputs`.")
@@ -394,6 +406,7 @@ def nearness(table: Rows, word: int, slip: str = "") -> Any:
     unit = rows / np.linalg.norm(rows, axis=int(slip != "wrong-axis"), keepdims=True)
     others = {
         "dot-products": rows @ rows[word],
+        "taxi-length": rows / abs(rows).sum(1, keepdims=True) @ rows[word],
         "distance": -np.linalg.norm(rows - rows[word], axis=1),
         "farthest": -unit @ unit[word],
     }
@@ -411,6 +424,7 @@ def by_cosine(table: Rows, word: int, k: int, slip: str = "") -> list[int]:
 def draw_tables(rng: Random) -> Inputs:
     yield [[1.0, 0.0], [5.0, 5.0], [0.5, 0.1], [-1.0, 0.0]], 0, 3
     yield [[1.0, 0.0], [5.0, 5.0], [0.5, 0.1], [-1.0, 0.0]], 0, 2
+    yield [[1.0, 0.2], [1.0, -0.1], [1.0, 0.45]], 0, 1
     for size in [3, 4, 6] * 10:
         table, word = draw_rows(rng, size, 2), rng.randrange(size)
         table[-1] = [float(x) for x in whole(table[-1])]
@@ -436,6 +450,8 @@ NEAREST = step(
             "zero-for-itself": "0 still beats a negative cosine. Use minus infinity.",
             "dot-products": "A long vector wins any dot product. Scale the rows to "
             "length 1.",
+            "taxi-length": "The second argument of `F.normalize` is not the axis. "
+            "Write `dim=1`.",
             "distance": "That is by distance. Use the cosine.",
             "wrong-axis": "Scale each row to length 1, not each column.",
             "farthest": "These are the farthest. The highest cosine comes first.",
