@@ -44,7 +44,7 @@ def _near(a: Any, b: Any) -> bool:
     return np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-4, atol=1e-5)
 
 
-def _truncated(a: Any, e: Any) -> bool:
+def _truncated(a: Any, e: Any) -> object:
     """An expected 1 may be a rounded 0.9999999, which is cut to 0."""
     ways = np.trunc(e), np.floor(e), np.trunc(e * (1 - 1e-6))
     return a.shape == e.shape and (e % 1).any() and np.equal(a, ways).any(0).all()

@@ -24,6 +24,7 @@ WRONG = {
     ],
     "train": [
         ("runs-out", "while counts and ", "while "),
+        ("keeps-old", "pieces.pop(old)", "pieces[old]"),
         ("stale-pieces", "pieces[new] = times", "pieces[old] = times"),
     ],
     "encode_piece": [("leftmost-first", "min(known)", "known[0]")],
@@ -47,7 +48,10 @@ WRONG = {
         ("flips-the-rows", "flip(1)", "flip(0)"),
         ("window-long", "window + 1", "window + 2"),
     ],
-    "draw_negatives": [("no-power", "counts**0.75", "counts.float()")],
+    "draw_negatives": [
+        ("no-power", "counts**0.75", "counts.float()"),
+        ("softmax", "counts**0.75", "(counts**0.75).softmax(0)"),
+    ],
     "make_batches": [
         ("batch-sizes", ".split(", ".chunk("),
         ("not-shuffled", "randperm", "arange"),

@@ -1,13 +1,16 @@
 """The cases are strong enough: they hold each example, and no mutant gets past them."""
 
+import ast
 import contextlib
 import json
 import re
 import warnings
+from collections import Counter
 from functools import cache
 from importlib import import_module
 
 import pytest
+import torch
 
 from course_utils.grading.caller import call_answer
 from course_utils.grading.definitions import gather, run_source
@@ -111,6 +114,43 @@ def test_the_statement_has_an_example_and_each_is_a_case(name, question):
         drawn = [list(case.inputs) for case in question.cases(seed)]
         for call in calls:  # by repr, since 1 == 1.0
             assert repr(call) in {repr(inputs[: len(call)]) for inputs in drawn}
+
+
+def value_said(comment):
+    """The value that a comment starts with, or None if it only describes one."""
+    text = re.sub(r"^(should be|about) ", "", comment)
+    known = {"Counter": Counter, "tensor": torch.tensor, "torch": torch}
+    for end in [len(text), *(m.start() for m in re.finditer("[,:.] ", text))]:
+        with contextlib.suppress(SyntaxError, NameError):
+            return to_plain(eval(text[:end], known))
+    return None
+
+
+@each_question
+def test_an_example_gives_what_its_comment_says(name, question):
+    blocks = re.findall(r"```python\n(.*?)```", statement_of(name, question), re.S)
+    source, namespace = "".join(blocks), {}
+    exec(gather(solved(name), re.findall(r"(\w+)[(.]", source)), namespace)
+    torch.manual_seed(0)
+    for node in ast.parse(source).body:
+        if not isinstance(node, ast.Expr):
+            exec(ast.unparse(node), namespace)
+            continue
+        got = eval(ast.unparse(node), namespace)
+        rest = "".join(source.splitlines(True)[node.end_lineno - 1 :]).encode()
+        lines = re.match(r"(\s*#.*)*", rest[node.end_col_offset :].decode())[0]
+        comment = re.sub(r"\s*# ", " ", lines).strip()
+        if (said := value_said(comment)) is not None:
+            digits = max(map(len, re.findall(r"\.(\d+)", comment)), default=4)
+            margin = 0.15 if comment.startswith("about") else 0.51 * 10**-digits
+            assert agree(to_plain(got), said, margin), comment
+
+
+def agree(got, said, margin):
+    if isinstance(said, list | tuple):
+        pairs = zip(got, said, strict=True)
+        return all(agree(one, other, margin) for one, other in pairs)
+    return got == (pytest.approx(said, abs=margin) if type(said) is float else said)
 
 
 @pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)

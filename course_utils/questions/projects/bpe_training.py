@@ -511,13 +511,14 @@ def learnt(texts: list[str], merges: int, slip: str = "") -> list[Any]:
         pair = commonest(counts, slip if slip == "tie-first-met" else "")
         tokens.append(pair if slip == "returns-pairs" else b"".join(pair))
         after = {joined(piece, pair): times for piece, times in pieces.items()}
-        for (old, times), new in zip(pieces.items(), after, strict=False):
-            if slip != "stale-counts":
-                times = 1 if slip == "ignores-count" else times
-                counts = recounted(counts, old, new, times)
+        for old, times in pieces.items() if slip != "stale-counts" else ():
+            times = 1 if slip == "ignores-count" else times
+            counts = recounted(counts, old, joined(old, pair), times)
         if slip == "loses-pieces":
             lost = [piece for piece in pieces if pair[0] in piece]
             after = {piece: n for piece, n in after.items() if piece not in lost}
+        if slip == "keeps-old":
+            after = pieces | after
         pieces = pieces if slip == "stale-pieces" else after
     return tokens
 
@@ -566,6 +567,8 @@ TRAIN = step(
             "before you store the new.",
             "stale-pieces": "The joined pieces are not kept, so later merges work on "
             "the old ones.",
+            "keeps-old": "The old piece stays beside the joined one, so later merges "
+            "count it twice. Delete it.",
             "ignores-count": "Pass the piece's own count to `update_counts`.",
             "tie-first-met": "Choose with `best_pair`, which settles ties.",
         },

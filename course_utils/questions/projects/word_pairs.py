@@ -72,6 +72,12 @@ VOCABULARY = step(
     "Tuples sort by their first item, and by the second where the first ties. Counts "
     "must fall while words rise, so negate the count.",
     returns=tuple[list[str], list[int]],
+    errors={
+        "ValueError": Mistake(
+            "nothing-to-unpack",
+            "No word may be common enough, and then `zip(*...)` has nothing to unpack.",
+        )
+    },
     **by_formula(
         draw_corpora,
         vocabulary_of,
@@ -332,7 +338,14 @@ PAIRS = step(
     returns=list[list[int]],
     trial=on_a_long_text_too,
     most_lines=5_000,
-    errors=NO_LOOP,
+    errors=NO_LOOP
+    | {
+        "IndexError": Mistake(
+            "unequal-slices",
+            "The slices and their mask must be equally long. A text may be shorter "
+            "than the distance, and then `len(ids) - d` is negative.",
+        )
+    },
     **by_formula(
         draw_texts,
         pairs_of,
@@ -387,12 +400,13 @@ def many_draws(answer: Any, counts: list[int], rows: int, k: int) -> Any:
     if few.shape != (rows, k):
         advice = f"The shape is {tuple(few.shape)}, and must be {rows, k}."
         raise Objection("wrong-shape", advice)
-    if (many == many[:1]).all() or (many == many[:, :1]).all():
+    varies = len(many.unique()) > 1  # if not, the shares say more
+    if varies and ((many == many[:1]).all() or (many == many[:, :1]).all()):
         raise Objection("copies", "Rows or columns are copies. Draw every id afresh.")
     if (nearly_one.sort().values.diff() > 0).all():
         advice = "No id comes twice in a row. Pass `replacement=True`."
         raise Objection("multinomial", advice)
-    if torch.equal(many, again):
+    if varies and torch.equal(many, again):
         raise Objection("same-every-time", "Two calls draw the same. Set no seed.")
     return many.flatten().bincount(minlength=len(counts)) / many.numel()
 
