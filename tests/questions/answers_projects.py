@@ -24,7 +24,11 @@ WRONG = {
     ],
     "train": [
         ("runs-out", "while counts and ", "while "),
-        ("keeps-old", "pieces.pop(old)", "pieces[old]"),
+        (
+            "keeps-old",
+            "pieces.pop(old)",
+            "pieces[old]\n            if new == old: continue",
+        ),
         ("stale-pieces", "pieces[new] = times", "pieces[old] = times"),
     ],
     "encode_piece": [("leftmost-first", "min(known)", "known[0]")],
