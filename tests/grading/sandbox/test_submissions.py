@@ -85,7 +85,7 @@ GRADED = {
     "syntax": (before_savings("if"), ["savings"], "Cell 5 ended with SyntaxError"),
     "needed": (
         answers(merge_pair="def merge_pair(word, pair)\n    pass"),
-        ["merge_pair", "learn_capped", "savings"],
+        ["merge_pair"],  # ours stands in, for the steps that call it
         "depend on a cell that failed. Cell 2 ended with SyntaxError",
     ),
     "input": (before_savings("input()"), ["savings"], "input() cannot be answered"),
