@@ -48,6 +48,23 @@ def test_a_notebook_reads_no_clock_and_keeps_faiss_out_of_its_kernel(path):
     assert not re.search(r"^(import|from) faiss", code, re.M)
 
 
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_cell_that_the_grader_skips_lends_an_answer_no_import(name):
+    def imports(source):
+        lines = re.findall(r"^ *((?:import|from) .*)", source, re.M)
+        return {line for line in lines if "course_utils" not in line}
+
+    cells = read(ROOT / f"exercises/{name}.ipynb").cells
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    last = max(n for n, source in enumerate(code) if "exercise.check(" in source)
+    (start,) = [source for source in code if "start_exercise(" in source]
+    for source in code[:last]:
+        if re.search(r"^# A picture|exercise\.(passed|ready)", source):
+            assert imports(source) <= imports(start)
+        if source.startswith("# A picture"):
+            assert not re.search(r"^(\w+ =|def |for )", source, re.M)
+
+
 def test_all_notebooks_start_with_the_same_set_up_cell():
     firsts = [
         next(c for c in read(p).cells if c.cell_type == "code") for p in NOTEBOOKS

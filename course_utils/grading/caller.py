@@ -64,6 +64,8 @@ def _ended_by(error: BaseException, homes: set[str]) -> Outcome:
         if frame.f_globals.get("__name__") in homes - {OURS} and number
     ]
     where = f", at the line `{lines[-1]}`" if lines and lines[-1] else ""
+    if where and lines[0] not in ("", lines[-1]):  # the fault may be the caller's
+        where += f", called from `{lines[0]}`"
     notes = "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
     return Outcome(error=type(error).__name__, detail=f"{error}"[:400] + where + notes)
 

@@ -25,7 +25,7 @@ class Unfinished(AssertionError):
 class Checker:
     """Checks the functions in `answers`, usually `globals()`, as they stand now.
 
-    A question is named by its id, or by the function itself.
+    A question is named by its id, by its number, or by the function itself.
     """
 
     def __init__(self, exercise: Exercise, answers: Mapping[str, object]) -> None:
@@ -87,9 +87,9 @@ class Checker:
                 raise InputError(f"Not saved: the file would give {error!r}.") from None
             if (verdict := check_answer(question, answer)).status != "correct":
                 raise InputError(
-                    "Not saved, since this would fail in the file. It keeps imports, "
-                    "functions, classes and plain assignments that are not inside an "
-                    f"`if` or a loop.\n\n{verdict}"
+                    "Not saved, since it would fail in the file. Does it need a value "
+                    "that another function fills in, or that a deleted cell made? "
+                    f"There, {verdict.summary}\n{verdict.evidence}"
                 )
         write_module(as_path(path), source)
         print(f"Wrote {path}. Every step passes its check from that file alone.")
@@ -109,8 +109,11 @@ class Checker:
             raise Unfinished(f"Not finished yet: {', '.join(left)}.")
 
     def _question(self, wanted: object) -> Question:
-        for question in self._exercise.questions:
-            if callable(wanted) and self._answers.get(question.id) is wanted:
+        for number, question in enumerate(self._exercise.questions, start=1):
+            is_its_answer = (
+                callable(wanted) and self._answers.get(question.id) is wanted
+            )
+            if is_its_answer or wanted == number:
                 return question
         return self._exercise.question(str(getattr(wanted, "__name__", wanted)))
 

@@ -13,6 +13,7 @@ from typing import Any
 
 OURS = "stand_in"  # the name of the module in which our answers run
 IMPORTS = ("import ", "from ")
+CHANGERS = {"add", "append", "extend", "insert", "pop", "remove", "sort", "update"}
 PARSING = threading.Lock()  # neither `ast` nor `warnings` is safe across threads
 
 
@@ -22,6 +23,7 @@ class Definition:
 
     source: str
     needs: tuple[str, ...]
+    earlier: tuple["Definition", ...] = ()  # of the values that it goes on to change
 
 
 def parse(source: str) -> ast.Module:
@@ -30,12 +32,12 @@ def parse(source: str) -> ast.Module:
 
 
 def definitions(cells: Iterable[str]) -> dict[str, Definition]:
-    """The last import, function, class or assignment to give each name its value."""
-    found = {}
+    """The last statement to give each name its value, or to change that value."""
+    found: dict[str, Definition] = {}
     for cell in cells:
         try:
             for statement in parse(cell).body:
-                found.update(_defined_by(statement, cell.split("\n")))
+                found.update(_defined_by(statement, cell.split("\n"), found))
         except SyntaxError:  # such a cell never ran
             continue
     return found
@@ -48,14 +50,14 @@ def gather(known: Mapping[str, Definition], names: Iterable[str]) -> str:
     >>> gather(known, ["f"])
     'B = 2\\n\\n\\ndef f(): return B\\n'
     """
-    seen: set[str] = set()
+    seen: set[Definition] = set()
 
-    def after_needs(names: Iterable[str]) -> Iterator[str]:
-        for name in names:
-            if name in known and name not in seen:
-                seen.add(name)
-                yield from after_needs(known[name].needs)
-                yield known[name].source
+    def after_needs(names: Iterable[str], *earlier: Definition) -> Iterator[str]:
+        for one in (*earlier, *(known[name] for name in names if name in known)):
+            if one not in seen:
+                seen.add(one)
+                yield from after_needs(one.needs, *one.earlier)
+                yield one.source
 
     sources = list(dict.fromkeys(after_needs(names)))
     imports = [source for source in sources if source.startswith(IMPORTS)]
@@ -93,7 +95,9 @@ def codes_of(thing: Any) -> list[CodeType]:
     return [function.__code__ for function in functions if inspect.isfunction(function)]
 
 
-def _defined_by(statement: ast.stmt, lines: list[str]) -> dict[str, Definition]:
+def _defined_by(
+    statement: ast.stmt, lines: list[str], before: Mapping[str, Definition]
+) -> dict[str, Definition]:
     match statement:
         case ast.Import(names=aliases):
             return {
@@ -105,24 +109,39 @@ def _defined_by(statement: ast.stmt, lines: list[str]) -> dict[str, Definition]:
                 a.asname or a.name: _one_import(ast.ImportFrom(module, [a], 0))
                 for a in aliases
             }
-        case ast.FunctionDef() | ast.ClassDef():
-            names = [statement.name]
-        case ast.Assign(targets=targets):
-            names = [name for target in targets for name in _names_stored(target)]
-        case ast.AnnAssign(target=target):
-            names = _names_stored(target)
-        case _:
-            return {}
     first = [*getattr(statement, "decorator_list", []), statement][0].lineno
     source = "\n".join(lines[first - 1 : statement.end_lineno])
     with PARSING, warnings.catch_warnings(action="ignore"):
         code = compile(ast.Module([statement], []), "<cell>", "exec")
-    return dict.fromkeys(names, Definition(source, tuple(_globals_read(code))))
+    read = tuple(_globals_read(code))
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name: Definition(source, read)}
+    if "exercise" in read:  # the notebook's own cells, which try the answers out
+        return {}
+    steps = dis.get_instructions(code)
+    names = [step.argval for step in steps if step.opname == "STORE_NAME"]
+    names += [name for name in _names_changed(statement) if name in before]
+    counters = _loop_variables(statement)
+    names = [name for name in names if name not in counters]
+    earlier = tuple(before[name] for name in names if name in read and name in before)
+    needs = tuple(name for name in read if name not in {*names, *counters})
+    return dict.fromkeys(names, Definition(source, needs, earlier))
 
 
-def _names_stored(target: ast.expr) -> list[str]:
-    names = [node for node in ast.walk(target) if isinstance(node, ast.Name)]
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+def _names_changed(statement: ast.stmt) -> Iterator[str]:
+    """The names whose values are changed in place, as by `x[0] = 1` or `x.add(1)`."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store() | ast.Del()):
+                yield name
+            case ast.Attribute(value=ast.Name(id=name)) if node.attr in CHANGERS:
+                yield name
+
+
+def _loop_variables(statement: ast.stmt) -> set[str]:
+    targets = [node.target for node in ast.walk(statement) if isinstance(node, ast.For)]
+    parts = [part for target in targets for part in ast.walk(target)]
+    return {part.id for part in parts if isinstance(part, ast.Name)}
 
 
 def _one_import(statement: ast.stmt) -> Definition:

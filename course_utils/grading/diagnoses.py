@@ -5,6 +5,7 @@ and what the failing inputs have in common.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -208,11 +209,33 @@ CRASHES = {
     "AttributeError": "A value is not of the type that this line expects, or a name "
     "is misspelt. Check what type each argument arrives as.",
 }
-SHAPES = Mistake(
-    "shapes-clash",
-    "Two shapes do not fit at that line. Print both. Is a transpose missing, or has a "
-    "sum dropped an axis that `keepdims=True` would keep?",
-)
+# By a pattern in the message, for exceptions whose kind says too little.
+MESSAGES = {
+    "shape of the mask|boolean index did not match": Mistake(
+        "mask-does-not-fit",
+        "A mask in square brackets must have the shape of the first axes of what it "
+        "indexes. Print both shapes. If they come from a caller, look there.",
+    ),
+    "Dimension out of range|same number of dimensions|too many indices": Mistake(
+        "axis-missing",
+        "An axis is used that is not there. Print the shapes: `x[:, 0]` drops an axis, "
+        "and `x[:, :1]` keeps it.",
+    ),
+    "Boolean value of Tensor|truth value of an array": Mistake(
+        "many-as-one",
+        "Python's `if`, `and`, `min` and `max` need one number, and were given many. "
+        "To treat each alone, use `clip` or `where`.",
+    ),
+    r"missing \d+ required positional": Mistake(
+        "argument-missing",
+        "A call has too few arguments. If a function returned a pair, unpack that.",
+    ),
+    "shape|dimension|size mismatch|must match the size|broadcast": Mistake(
+        "shapes-clash",
+        "Two shapes do not fit at that line. Print both. Is a transpose missing, or is "
+        "there an axis too many or too few? A sum drops one, unless `keepdims=True`.",
+    ),
+}
 
 
 def _findings(failures: Failures) -> Iterator[Mistake]:
@@ -249,11 +272,12 @@ def _that_fit(
 
 
 def _crashes(errors: set[str | None], details: list[str]) -> Iterator[Mistake]:
-    words = ("shape", "dimension", "must match the size", "broadcast")
-    if errors <= {"ValueError", "RuntimeError"}:
-        if all(any(word in detail for word in words) for detail in details):
-            yield SHAPES
-    elif len(errors) == 1 and (error := str(*errors)) in CRASHES:
+    if errors <= {"IndexError", "RuntimeError", "TypeError", "ValueError"}:
+        messages = [detail.partition(", at the line")[0] for detail in details]
+        for pattern, mistake in MESSAGES.items():
+            if all(re.search(pattern, message) for message in messages):
+                yield mistake
+    if len(errors) == 1 and (error := str(*errors)) in CRASHES:
         yield Mistake(f"raises-{error}", CRASHES[error])
 
 

@@ -166,6 +166,11 @@ def _explains_all(
         for case, outcome, fault in failures
         if fault.mistake != NO_RETURN or not any(map(is_empty, case.inputs))
     ]
+    # An objection names its own cause, and hides the output. One among many is left.
+    seen = [
+        (case, outcome) for case, outcome in telling if outcome.error != "Objection"
+    ]
+    telling = seen if len(seen) == len(telling) - 1 > 2 else telling
     failed = {id(case) for case, _, _ in failures}
     passed = [(c, Outcome(c.expected)) for c in tried if id(c) not in failed]
     # For each slip that fits, how often it would have failed where the answer is right.

@@ -184,9 +184,9 @@ def test_the_stop_button_stops_the_cell_and_marks_nothing(checker, answers, caps
     assert capsys.readouterr().out == ""
 
 
-def test_a_question_may_be_named_by_its_function(checker, answers, capsys):
+def test_a_question_may_be_named_by_its_number_or_function(checker, answers, capsys):
     answers["total"] = sum
-    checker.hint(sum)
+    checker.hint(1)
     checker.check(sum)
     said = capsys.readouterr().out
     assert "Loop." in said and "✓" in said

@@ -49,11 +49,36 @@ def test_a_file_that_was_worked_on_is_never_replaced(tmp_path):
 
 
 def test_an_answer_that_would_not_work_from_the_file_is_refused(tmp_path):
-    hidden = "if True:\n    ONE = 1\ndef to_bytes(piece):\n    data = piece.encode()\n"
+    hidden = "globals()['ONE'] = 1\ndef to_bytes(piece):\n    data = piece.encode()\n"
     hidden += "    return tuple(data[n : n + ONE] for n in range(len(data)))"
     said = run([*TOKENIZER, hidden, SAVE], tmp_path)
     assert "Not saved" in said and "'ONE' is not defined" in said
-    assert not (tmp_path / "mine.py").exists()
+    assert "Likely mistake" not in said and not (tmp_path / "mine.py").exists()
+
+
+TABLE = """
+visible = [*range(33, 127)]
+visible += range(161, 173)
+visible.extend(range(174, 256))
+BACK, n = {}, 0
+for b in range(256):
+    if b in visible:
+        BACK[chr(b)] = b
+    else:
+        BACK[chr(256 + n)] = b
+        n += 1
+for b in "trying it":
+    print(BACK.get(b))
+def read_table(vocabulary):
+    return {bytes(map(BACK.get, token)): i for token, i in vocabulary.items()}
+"""
+
+
+def test_a_table_is_saved_with_the_statements_that_fill_it(tmp_path):
+    assert "Wrote mine.py" in run([*TOKENIZER, TABLE, SAVE], tmp_path)
+    assert "trying it" not in (tmp_path / "mine.py").read_text("utf-8")
+    saved = runpy.run_path(str(tmp_path / "mine.py"))
+    assert saved["read_table"]({"Ġthe": 262}) == {b" the": 262}
 
 
 def test_the_bert_of_project_3_is_the_model_of_project_4(tmp_path):

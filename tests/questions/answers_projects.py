@@ -16,6 +16,8 @@ WRONG = {
     "join_pair": [("drops-last", "i < len(tokens):", "i < len(tokens) - 1:")],
     "update_counts": [
         ("keeps-zeros", "del counts[pair]", "pass"),
+        ("keeps-zeros", "del counts[pair]", "+counts"),
+        ("sweeps-all", "+= times", "+= times\n    counts -= {}"),
         (
             "not-in-place",
             "new, times):\n",
@@ -42,8 +44,18 @@ WRONG = {
     ],
     "read_table": [("from-257", "enumerate(hidden)", "enumerate(hidden, 1)")],
     "build_vocabulary": [("strictly-more", ">= min_count", "> min_count")],
-    "to_tensors": [("wrong-dtype", "(ids, dtype=torch.long)", "(ids)")],
-    "keep_chances": [("at-least-one", "max=1", "min=1")],
+    "to_tensors": [
+        ("wrong-dtype", "(ids, dtype=torch.long)", "(ids)"),
+        ("searches-the-list", "word in id_of]", "word in words]"),
+    ],
+    "keep_chances": [
+        ("at-least-one", "max=1", "min=1"),
+        (
+            "many-as-one",
+            "((t / f).sqrt() + t / f).clamp(max=1)",
+            "min(1, (t / f).sqrt() + t / f)",
+        ),
+    ],
     "draw_kept": [
         ("bell-curve", "torch.rand(", "torch.randn("),
         ("one-roll", "len(ids)) < chances[ids]", "len(chances))[ids] < chances[ids]"),
@@ -68,10 +80,12 @@ WRONG = {
     "train_epoch": [
         ("no-zero-grad", "optimiser.zero_grad()", "pass"),
         ("no-step", "optimiser.step()", "pass"),
+        ("axis-missing", "[batch[:, 1:],", "[batch[:, 1],"),
         ("learns-nothing", "[batch[:, 1:], negatives]", "[negatives, batch[:, 1:]]"),
         ("wrong-mean", "sum(losses) / len(losses)", "losses[-1]"),
     ],
     "train_vectors": [
+        ("mask-does-not-fit", "owners[kept]", "owners"),
         ("not-thinned", "ids[kept], owners[kept]", "ids, owners"),
         ("wrong-table", "model.inputs.weight.detach", "model.outputs.weight.detach"),
     ],
@@ -87,6 +101,7 @@ WRONG = {
     ],
     "split_heads": [("not-swapped", "return x.transpose(1, 2)", "return x")],
     "attend": [
+        ("every-axis", "k.transpose(2, 3)", "k.permute(3, 2, 1, 0)"),
         (
             "masks-queries",
             "[:, None, None, :], -math.inf",
@@ -120,13 +135,17 @@ WRONG = {
     "fine_tune": [
         ("not-shuffled", "random.sample(examples, len(examples))", "examples"),
         ("wrong-loss", "model(ids, mask),", "model(ids, mask).softmax(-1),"),
+        ("argument-missing", "model(ids, mask),", "model((ids, mask)),"),
         ("frozen-weights", "model.parameters()", "model.output.parameters()"),
         ("wrong-losses", "loss.item()", "loss"),
     ],
     "split_words": [("composed", '"NFD"', '"NFC"')],
     "word_pieces": [("partly-unknown", "return [vocab", "return [*ids, vocab")],
     "encode_text": [("no-room", "max_length - 2", "max_length")],
-    "pool": [("with-padding", "(states * real)", "states")],
+    "pool": [
+        ("with-padding", "(states * real)", "states"),
+        ("no-new-axis", "states * real", "states * mask"),
+    ],
     "embed": [
         ("gradients-on", "torch.no_grad()", "torch.enable_grad()"),
         ("not-sorted", "len(rows[n]))", "n)"),

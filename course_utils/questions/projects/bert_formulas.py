@@ -51,9 +51,8 @@ def attended(q: Array, k: Array, v: Array, mask: Array, slip: str = "") -> Array
     q, k = (k, q) if slip == "keys-ask" else (q, k)
     _, heads, length, size = q.shape
     below = {"not-scaled": 1, "no-root": size**2, "whole-width": heads * size}
-    scores = (
-        q @ k.swapaxes(2, 3) / np.sqrt((below | {"by-length": length}).get(slip, size))
-    )
+    turned = k.T if slip == "every-axis" else k.swapaxes(2, 3)
+    scores = q @ turned / np.sqrt((below | {"by-length": length}).get(slip, size))
     keep = {
         "masks-queries": mask[:, None, :, None],
         "mask-inverted": ~mask[:, None, None],

@@ -277,6 +277,11 @@ ATTEND = step(
     "which `~` gives. Then take the softmax over the keys.",
     returns=list[list[list[list[float]]]],
     trial=floats_of_tensors,
+    describe=lambda q, k, v, mask: (
+        f"attend({q}, {k}, {v}, {mask})"
+        if np.size(q) < 5
+        else f"attend(q, k, v, {mask}), each of the three of shape {np.shape(q)}"
+    ),
     forbids=("torch._C._nn.scaled_dot_product_attention",),
     **by_formula(
         draw_attention,
@@ -287,6 +292,7 @@ ATTEND = step(
             "no-root": "Divide by the square root of the size, not by the size.",
             "whole-width": "Divide by the square root of one head's size, not of the "
             "whole width.",
+            "every-axis": "`.T` reverses all four axes. Swap only the last two.",
             "by-length": "The size is the last axis of `q`, and not the length.",
             "zero-score": "A score of 0 still gets weight. Use minus infinity.",
             "mild-penalty": "A large enough score outweighs that penalty. Use minus "

@@ -275,6 +275,7 @@ def tuned_and_tested(answer: Any, examples: Any, *inputs: Any) -> Any:
             logits.append(self.output(self.bert(ids, mask)[:, 0]))
             return logits[-1]
 
+    Model.forward.__qualname__ = "model.forward"  # as a TypeError will name it
     with seeded(0), Training().watched() as training:
         model = Model()
         returned = answer(model, list(examples), *settings)

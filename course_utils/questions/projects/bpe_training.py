@@ -447,6 +447,8 @@ def draw_changes(rng: Random) -> Inputs:
     yield {(a, a): 6}, (a, a, a, a), (aa, aa), 2
     yield {(a, a): 1, (a, aa): 1}, (a, a, aa), (aa, aa), 1
     yield {(a, aa): 3}, (a, aa), (a, aa), 3
+    many = {(bytes([value]), a): 1 for value in b"bcdefghijklmnopq"}
+    yield many, (b"b", a), (b"ba",), 1
     for length in [2, 3, 3, 4, 6] * 8:
         old, times = draw_tokens(rng, length), rng.randint(1, 3)
         counts = neighbours({draw_tokens(rng, 3): 1}) + neighbours({old: times})
@@ -456,8 +458,27 @@ def draw_changes(rng: Random) -> Inputs:
 def on_a_counter(answer: Any, counts: Any, *others: Any) -> Any:
     from collections import Counter
 
-    answer(counts := Counter(counts), *others)
-    return counts
+    from course_utils.grading import Objection
+
+    swept = []
+
+    class Watched(Counter[Any]):
+        def __iter__(self) -> Any:
+            swept.append(True)
+            return super().__iter__()
+
+        def items(self) -> Any:
+            swept.append(True)
+            return super().items()
+
+    answer(counts := Watched(counts), *others)
+    if swept and len(counts) > 12:  # one case, so that the others can show a slip
+        raise Objection(
+            "sweeps-all",
+            "It goes through all of `counts`, as `-=` and `+=` between Counters do "
+            "too. On the corpus that would take hours. Touch only this piece's pairs.",
+        )
+    return Counter(dict(dict.items(counts)))
 
 
 UPDATE = step(

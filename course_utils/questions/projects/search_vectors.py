@@ -244,7 +244,7 @@ ENCODE = step(
 
 def pooled(states: Any, mask: Any, slip: str = "") -> Any:
     states, real = np.array(states), np.array(mask)[..., None]
-    total = (states * real).sum(1)
+    total = (states * (np.array(mask) if slip == "no-new-axis" else real)).sum(1)
     mean = {
         "with-padding": states.mean(1),
         "only-padding": (states * ~real).sum(1),
@@ -294,6 +294,8 @@ POOL = step(
         {
             "with-padding": "The padding's states are in your mean.",
             "only-padding": "The mask is True at the real tokens. Keep those.",
+            "no-new-axis": "The mask needs a last axis of length 1, "
+            "`mask[:, :, None]`, to line up with the states.",
             "first-token": "That is [CLS] alone. Take the mean of the real tokens.",
             "not-scaled": "The mean is right. Now scale it to length 1.",
             "tokens-first": "Take the mean first, and scale that. The tokens' own "

@@ -54,12 +54,3 @@ def given_tensors(answer: Any, *inputs: Any) -> Any:
     from course_utils.grading.trials import on_tensors
 
     return on_tensors(answer, *inputs)
-
-
-def two_long_tensors(answer: Any, *inputs: Any) -> Any:
-    import torch
-
-    from course_utils.grading.trials import tensor
-
-    result = answer(*inputs)
-    return result if result is None else [tensor(part, torch.long) for part in result]

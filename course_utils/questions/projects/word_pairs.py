@@ -15,7 +15,6 @@ from course_utils.questions.projects.steps import (
     first_finding,
     floats_of_tensors,
     step,
-    two_long_tensors,
 )
 
 Sentences = list[list[str]]
@@ -117,15 +116,43 @@ def draw_numberings(rng: Random) -> Inputs:
     yield [["owl"]], ["the"]
     yield [["a", "a"], [], ["a", "a"]], ["a"]
     yield [], ["a"]
+    yield [["cat", "owl"] * 9], [*"abcdefghijkl", "cat"]
     for count in [1, 2, 2, 3, 4] * 5:
         yield draw_sentences(rng, count), rng.sample(WORDS, rng.randint(1, 4))
+
+
+def two_long_tensors(answer: Any, sentences: Any, words: Any) -> Any:
+    import torch
+
+    from course_utils.grading import Objection
+    from course_utils.grading.trials import tensor
+
+    searches = []
+
+    class Watched(list[str]):
+        def __contains__(self, word: object) -> bool:
+            searches.append(word)
+            return super().__contains__(word)
+
+        def index(self, *arguments: Any) -> int:
+            searches.append(arguments)
+            return super().index(*arguments)
+
+    result = answer(sentences, Watched(words))
+    if len(searches) > len(words) > 12:  # one case, so others show a slip
+        raise Objection(
+            "searches-the-list",
+            "`in` and `index` go through the list from its start, for every word. On "
+            "the corpus that is far too slow. Use a dictionary.",
+        )
+    return result if result is None else [tensor(part, torch.long) for part in result]
 
 
 TENSORS = step(
     "to_tensors",
     "Turn the text into tensors",
     10,
-    "Make a dictionary from word to id first: `words.index` would be far too slow.",
+    "The dictionary goes from each word to its id, which `enumerate(words)` gives.",
     "Fill two Python lists, and turn each into a tensor at the very end. An empty "
     "list gives floats unless you name the `dtype`.",
     returns=tuple[list[int], list[int]],
@@ -181,7 +208,7 @@ CHANCES = step(
     "How much of each word to keep",
     10,
     "Work out f for all the words at once. Dividing a tensor of integers gives floats.",
-    "The method `clamp` takes a `max`.",
+    "`t / f` comes twice, so give it a name. Cap the sum last of all.",
     returns=list[float],
     trial=floats_of_tensors,
     **by_formula(
@@ -259,8 +286,8 @@ KEPT = step(
     trial=many_rolls,
     most_lines=5_000,
     describe=lambda ids, chances: (
-        f"draw_kept({ids}, {chances}), with those ids repeated 20,000 times.\n"
-        "The share kept at each of the places:"
+        f"draw_kept({ids}, {chances}), with those ids repeated 20,000 times,\n"
+        "to find the share that is kept at each place."
     ),
     errors=NO_LOOP,
     **by_formula(
@@ -338,14 +365,7 @@ PAIRS = step(
     returns=list[list[int]],
     trial=on_a_long_text_too,
     most_lines=5_000,
-    errors=NO_LOOP
-    | {
-        "IndexError": Mistake(
-            "unequal-slices",
-            "The slices and their mask must be equally long. A text may be shorter "
-            "than the distance, and then `len(ids) - d` is negative.",
-        )
-    },
+    errors=NO_LOOP,
     **by_formula(
         draw_texts,
         pairs_of,
@@ -416,14 +436,14 @@ NEGATIVES = step(
     "draw_negatives",
     "Draw the negatives",
     10,
-    "`torch.multinomial` draws in proportion to weights, which need not sum to 1.",
+    "A power of a tensor is taken number by number. That gives the weights.",
     "Ask for all `rows * k` at once, with `replacement=True`, and then reshape.",
     returns=list[float],
     trial=many_draws,
     most_lines=5_000,
     describe=lambda counts, rows, k: (
-        f"draw_negatives({counts}, {rows}, {k}), and then with 20,000 rows.\n"
-        "The share of the draws that each id got:"
+        f"draw_negatives({counts}, {rows}, {k}), and then with 20,000 rows,\n"
+        "to find each id's share of the draws."
     ),
     errors=NO_LOOP
     | {
