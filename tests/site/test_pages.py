@@ -98,8 +98,14 @@ def test_exercises_are_published_unexecuted_and_without_solutions(built):
         if "solution" in path.as_posix().removeprefix(built.as_posix())
     ]
     for exercise in built.glob("exercises/*.html"):
-        html = exercise.read_text("utf-8")
-        assert "NotImplementedError" in html and 'class="cell_output' not in html
+        soup = BeautifulSoup(exercise.read_text("utf-8"), "html.parser")
+        assert "NotImplementedError" in soup.text
+        run = [
+            cell.select_one(".cell_input").text.strip().partition("\n")[0]
+            for cell in soup.select(".cell:has(.cell_output)")
+        ]
+        allowed = {"# A picture."} if exercise.stem.startswith("project") else set()
+        assert set(run) == allowed, exercise.name
 
 
 @pytest.mark.parametrize("name", [page for page in PAGES if "project" in page])

@@ -36,7 +36,13 @@ EXTRA = re.search(r"```python\n(.*?)```", GUIDE, re.S)[1]
 
 
 def test_every_master_gets_full_marks_with_no_cell_failing(tmp_path):
-    rows = grade(ROOT / "exercises/solutions", tmp_path)
+    # Running a project leaves a .py file beside its master, which would get a row too.
+    masters = shutil.copytree(
+        ROOT / "exercises/solutions",
+        tmp_path / "in",
+        ignore=shutil.ignore_patterns("*.py", "__pycache__"),
+    )
+    rows = grade(masters, tmp_path)
     assert [row["exercise"] for row in rows.values()] == list(EXERCISES)
     for name, row in zip(EXERCISES, rows.values(), strict=True):
         assert row["score"] == row["max_score"] != ""
