@@ -1,17 +1,21 @@
 """The cases are strong enough: they hold each example, and no mutant gets past them."""
 
 import ast
+import builtins
 import contextlib
+import dis
 import json
 import re
 import warnings
 from collections import Counter
 from functools import cache
 from importlib import import_module
+from types import CodeType
 
 import pytest
 import torch
 
+from course_utils.grading.batch.running import _text_of
 from course_utils.grading.caller import call_answer
 from course_utils.grading.definitions import gather, run_source
 from course_utils.grading.plain import rounded, to_plain
@@ -156,3 +160,17 @@ def agree(got, said, margin):
 @pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
 def test_the_stand_ins_are_the_masters_answers(exercise):
     assert exercise.stand_ins == due(exercise), "run `make exercises`"
+
+
+def globals_of(code):
+    steps = dis.get_instructions(code)
+    inner = [globals_of(part) for part in code.co_consts if isinstance(part, CodeType)]
+    return {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}.union(*inner)
+
+
+def test_a_trial_needs_no_name_from_its_module_as_it_is_sent_as_text():
+    trials = {q.trial for e in EXERCISES.values() for q in e.questions} - {None}
+    assert len(trials) > 10
+    for source, name in map(_text_of, trials):
+        needed = globals_of(compile(source, name, "exec"))
+        assert needed <= {*vars(builtins), name}, name

@@ -23,6 +23,8 @@ from course_utils.grading.verdict import Verdict, judge_outcomes
 STOPPED = Mistake("stopped", "Look for a loop or a list that grows without end.")
 MEDDLED = "stopped, as it interfered with the grader"
 MOST_NOTES = 30
+# torch takes seconds to import what its first optimiser needs: not an answer's time.
+WARM_UP = "(lambda torch: torch.optim.SGD([torch.ones(1)]))(__import__('torch'))"
 
 
 class Kernel:
@@ -99,7 +101,8 @@ def grade_cells(
         for place, cell in enumerate(cells):
             if _came_too_early(cell, kernel.errors.get(cell, ""), cells[place + 1 :]):
                 kernel.run(cell)
-        attempt, uses = partial(_attempt, kernel, seed), partial(_uses, kernel)
+        warm_up = WARM_UP if "import torch" in exercise.stand_ins else ""
+        attempt, uses = partial(_attempt, kernel, seed, warm_up), partial(_uses, kernel)
         verdicts = Marking(exercise, attempt, uses).verdicts()
     finally:
         kernel.close()
@@ -129,12 +132,18 @@ def _uses(kernel: Kernel, question: Question) -> set[str]:
 
 
 def _attempt(
-    kernel: Kernel, seed: str, question: Question, stand_ins: Mapping[str, str]
+    kernel: Kernel,
+    seed: str,
+    warm_up: str,
+    question: Question,
+    stand_ins: Mapping[str, str],
 ) -> Verdict:
     cases = question.cases(seed)
     inputs = [case.inputs for case in cases]
     how = question.forbids, _text_of(question.trial), question.most_lines
     try:
+        if warm_up:  # each time, since the process may be a new one
+            kernel.ask("cell", warm_up)
         reply = kernel.ask("call", question.id, inputs, *how, stand_ins)
         if reply is None:
             missing = f"The notebook does not define `{question.id}`."

@@ -462,7 +462,7 @@ def on_a_counter(answer: Any, counts: Any, *others: Any) -> Any:
 
     swept = []
 
-    class Watched(Counter[Any]):
+    class Watched(Counter[object]):
         def __iter__(self) -> Any:
             swept.append(True)
             return super().__iter__()

@@ -52,6 +52,20 @@ def test_every_master_gets_full_marks_with_no_cell_failing(tmp_path):
     ]
 
 
+def test_an_answer_does_not_wait_for_torch_to_import_its_optimisers(tmp_path):
+    cells = cells_of("project_2_word_vectors")
+    first_step = """
+import sys
+first = build_vocabulary
+def build_vocabulary(*arguments):
+    assert "torch._dynamo" in sys.modules
+    return first(*arguments)
+"""
+    folder = hand_in(tmp_path / "in", {"work.ipynb": [*cells, first_step]})
+    (row,) = grade(folder, tmp_path).values()
+    assert row["score"] == row["max_score"] == "21"
+
+
 def test_students_come_from_notebooks_and_download_names(tmp_path):
     blank = ["def savings(): pass"]
     files = {
