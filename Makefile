@@ -12,8 +12,10 @@ BUILD := "$(BIN)/jupyter-book" build . --all --warningiserror --keep-going
 # One version of each package, for every system and every Python that we support.
 LOCK := "$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 \
 	--fork-strategy fewest --no-annotate --custom-compile-command "make lock" $(UPGRADE)
-# Two processes, with the cells of a notebook kept together.
-NBVAL := "$(BIN)/pytest" --nbval-lax --nbval-current-env --numprocesses 2 --dist loadfile
+# Two processes, with the cells of a notebook kept together. Files start in the order
+# given: by size, one with a few long tests would come last and leave a core idle.
+NBVAL := "$(BIN)/pytest" --nbval-lax --nbval-current-env --numprocesses 2 \
+	--dist loadfile --no-loadscope-reorder
 
 .PHONY: help setup lock data book chapter serve lab test lint test-chapters exercises \
 	benchmarks clean
@@ -56,7 +58,7 @@ lint: setup ## Run ruff, mypy and actionlint
 		else echo "Skipped: actionlint is not installed."; fi
 
 test: lint data ## Lint, then run the unit tests and the exercise solutions
-	$(NBVAL) tests exercises/solutions
+	$(NBVAL) exercises/solutions tests
 
 test-chapters: data ## Run the chapters under nbval
 	$(NBVAL) chapters
