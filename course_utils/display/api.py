@@ -10,25 +10,29 @@ from course_utils.display.output import escape, show
 
 def show_api(package: ModuleType) -> None:
     """Everything in the package's `__all__`, and the methods of its classes."""
-    entries = "".join(_entry(name, getattr(package, name)) for name in package.__all__)
+    home = package.__name__.removeprefix("course_utils.")
+    entries = "".join(
+        _entry(name, getattr(package, name), f"{home}.") for name in package.__all__
+    )
     body = f'{_prose(package)}<dl class="ttv-api">{entries}</dl>'
     show(body, ", ".join(package.__all__), "api.css")
 
 
-def _entry(name: str, value: Any) -> str:
+def _entry(name: str, value: Any, within: str) -> str:
+    term = f'<dt id="{within}{name}">'
     if not str(getattr(value, "__module__", "")).startswith("course_utils."):
         shown = repr(value) if isinstance(value, int | float | str) else ""
         shown = shown or f"a {type(value).__name__}"
-        return f"<dt><code><b>{name}</b> = {escape(shown)}</code></dt><dd></dd>"
+        return f"{term}<code><b>{name}</b> = {escape(shown)}</code></dt><dd></dd>"
     members = vars(value).items() if inspect.isclass(value) else []
     methods = "".join(
-        _entry(f".{key}", getattr(value, key))
+        _entry(f".{key}", getattr(value, key), within + name)
         for key, member in members
         if key[0] != "_" and (inspect.isfunction(member) or type(member) is classmethod)
     )
     inner = f"<dl>{methods}</dl>" if methods else ""
     heading = f"<code><b>{name}</b>{escape(_parameters(value))}</code>"
-    return f"<dt>{heading}</dt><dd>{_prose(value)}{inner}</dd>"
+    return f"{term}{heading}</dt><dd>{_prose(value)}{inner}</dd>"
 
 
 def _parameters(value: Any) -> str:

@@ -35,7 +35,11 @@ class Checker:
 
     def check(self, question_id: str) -> None:
         """Print whether an answer is correct, and if not, where it goes wrong."""
-        print(self._marking().verdict(self._question(question_id)))
+        print(self.verdict(question_id))
+
+    def verdict(self, question_id: str) -> Verdict:
+        """What `check` prints, in its parts."""
+        return self._marking().verdict(self._question(question_id))
 
     def passed(self, question_id: str) -> bool:
         """Whether an answer works as it stands, for cells that go on to use it."""

@@ -69,11 +69,15 @@ class Verdict:
             parts.append(
                 f'For a hint, run in a cell: exercise.hint("{self.question.id}")'
             )
-        if self.stood_in and self.status != "not attempted":
-            parts.append(textwrap.fill(self._about_stand_ins(), 80))
+        if self.about_stand_ins:
+            parts.append(textwrap.fill(self.about_stand_ins, 80))
         return "\n\n".join(parts)
 
-    def _about_stand_ins(self) -> str:
+    @property
+    def about_stand_ins(self) -> str:
+        """What to tell the student, if one of our steps took the place of theirs."""
+        if not self.stood_in or self.status == "not attempted":
+            return ""
         names, verb = listed(self.stood_in), "are" if self.stood_in[1:] else "is"
         start = f"Your {names} {verb} not right yet, so ours stood in."
         if self.status == "correct":

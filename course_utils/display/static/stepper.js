@@ -20,9 +20,11 @@ start("stepper", (root, { states, merges, alphabet, end, unknown, word }, part) 
 
   const boxes = (symbols, next) => {
     const at = places(symbols, next);
-    const box = (symbol, i) =>
+    const box = ([i, symbol]) =>
       element("span", at.has(i) || at.has(i - 1) ? "ttv-next" : "", element("code", "", symbol));
-    return element("div", "ttv-tokens", ...symbols.map(box));
+    const row = element("div", "ttv-tokens");
+    showEnds(row, [...symbols.entries()], box);
+    return row;
   };
 
   const story = (step) => {

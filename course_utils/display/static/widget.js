@@ -2,6 +2,8 @@
 const start = (name, run) => {
   for (const root of document.querySelectorAll(`.ttv-${name}:not([data-started])`)) {
     root.dataset.started = "";
+    // Or the browser's Back would put old input beside results that are not its own.
+    for (const control of root.querySelectorAll("input, select, textarea")) control.autocomplete = "off";
     run(root, JSON.parse(root.dataset.settings), (part) => root.querySelector(`[data-part=${part}]`));
   }
 };
@@ -18,6 +20,36 @@ const shape = (tag, attributes, ...children) => {
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
   return made;
+};
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+// Thousands of boxes would make each key lag, so the middle ones wait behind a button.
+const showEnds = (holder, items, box, end = 60) => {
+  holder.replaceChildren();
+  if (items.length <= 2.5 * end) return holder.append(...items.map(box));
+  const more = element("button", "", `Show the ${counted(items.length - 2 * end, "token")} between`);
+  more.type = "button";
+  more.addEventListener("click", () => {
+    const middle = new DocumentFragment();
+    for (const item of items.slice(end, -end)) middle.append(box(item));
+    more.replaceWith(middle);
+    holder.tabIndex = 0;
+    holder.focus();
+  });
+  holder.append(...items.slice(0, end).map(box), more, ...items.slice(-end).map(box));
+};
+
+const dot = (a, b) => {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+};
+
+const toUnit = (row) => {
+  const length = Math.sqrt(dot(row, row)) || 1;
+  for (let i = 0; i < row.length; i++) row[i] /= length;
+  return row;
 };
 
 // Large data is fetched on first use, and again only if that failed.

@@ -16,7 +16,7 @@ OFFENSIVE = re.compile(
     r"ethnic slur|\b(offensive|obscene|vulgar|disparaging|derogatory) "
     r"(term|name|word|slang)"
 )
-TYPED = 'type="text" maxlength="40" autocapitalize="none" spellcheck="false"'
+TYPED = 'type="text" autocapitalize="none" spellcheck="false"'
 CONTROLS = f"""
 <label><b>Near</b> <input {TYPED} data-part="word"></label>
 <label><b>minus</b> <input {TYPED} data-part="minus" placeholder="optional"></label>

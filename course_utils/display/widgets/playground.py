@@ -19,8 +19,7 @@ TOKENIZERS = {
 }
 FIELD = """
 <label><b>Type anything</b>
-  <textarea rows="2" maxlength="2000" autocapitalize="none"
-    spellcheck="false"></textarea>
+  <textarea rows="2" autocapitalize="none" spellcheck="false"></textarea>
 </label>
 <p data-part="status" aria-live="polite"></p>
 """
@@ -38,19 +37,19 @@ def show_playground(text: str) -> None:
             f'<div data-part="{label}"><b>{label}</b> <span>{len(ids)} tokens</span>'
             f"{boxes(tokenizer.tokenize(text), ids)}</div>"
         )
-        addresses[label] = publish(name, partial(_table, tokenizer))
+        addresses[label] = publish(name, partial(table_for_page, tokenizer))
     panels, plain = f'<div class="ttv-panels">{panels}</div>', "\n".join(counts)
     if all(addresses.values()):
         settings = {"text": text, "addresses": addresses}
-        show_widget(
-            "playground", "Tokenizer playground", FIELD + panels, settings, plain
-        )
+        about = "Tokenizer playground", FIELD + panels, settings, plain
+        show_widget("playground", *about, needs=["bpe.js", "wordpiece.js"])
     else:
         hint = escape('To try another text, run show_playground("your text").')
         show(f"{panels}<p>{hint}</p>", plain, "tokens.css", "widget.css")
 
 
-def _table(tokenizer: ByteBPE | WordPiece) -> dict[str, object]:
+def table_for_page(tokenizer: ByteBPE | WordPiece) -> dict[str, object]:
+    """What static/bpe.js or static/wordpiece.js needs, to be this tokenizer."""
     if isinstance(tokenizer, WordPiece):
         tokens = list(tokenizer.token_of.values())
         return {"tokens": tokens, "chinese": CHINESE, "longest": LONGEST_WORD}

@@ -25,8 +25,7 @@ CONTROLS = """
   <div><b>Commonest pairs</b><div data-part="pairs"></div></div>
 </div>
 <label><b>Your own word</b>
-  <input type="text" maxlength="60" autocapitalize="none" autocomplete="off"
-    spellcheck="false">
+  <input type="text" autocapitalize="none" spellcheck="false">
 </label>
 <div data-part="own" aria-live="polite"></div>
 """

@@ -3,7 +3,7 @@
 import html
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from course_utils.display.output import show
@@ -13,7 +13,12 @@ SITE_DATA = "COURSE_SITE_DATA"  # the site's build names a folder of its own her
 
 
 def show_widget(
-    name: str, label: str, controls: str, settings: object, text: str
+    name: str,
+    label: str,
+    controls: str,
+    settings: object,
+    text: str,
+    needs: Sequence[str] = (),
 ) -> None:
     """Display `controls`, driven by static/<name>.js, which is handed `settings`."""
     body = (
@@ -21,7 +26,7 @@ def show_widget(
         f'data-settings="{html.escape(json.dumps(settings))}">{controls}</div>'
     )
     styles = ["tokens.css", "widget.css", f"{name}.css"]
-    show(body, text, *styles, "widget.js", f"{name}.js")
+    show(body, text, *styles, "widget.js", *needs, f"{name}.js")
 
 
 def publish(name: str, make: Callable[[], object]) -> str | None:
