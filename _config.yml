@@ -25,7 +25,11 @@ sphinx:
     course_site: _ext
     course_launch: _ext
     course_outputs: _ext
+    course_lookup: _ext
+    course_live: _ext
   config:
+    myst_heading_anchors: 3
+    myst_heading_slug_func: course_lookup.as_in_jupyter
     mathjax_path: tex-svg-full.js
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

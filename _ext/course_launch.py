@@ -7,18 +7,22 @@ set-up cell of each notebook that a button leads to.
 import hashlib
 import html
 import json
+import re
 import shutil
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import unquote, urljoin
 
 import nbformat
 from course_address import Address, find_address
+from docutils.nodes import make_id
 from hatchling.builders.wheel import WheelBuilder
 from sphinx.application import Sphinx
 
 BLANK = "published = []"
+LINK = re.compile(r"\]\(([\w./]+)\.(?:md|ipynb)(#[^)]*)?\)")
 BINDER_LIMITS = (
     "Binder gives 1 to 2 GB of memory, and drops your work after ten idle minutes."
 )
@@ -38,9 +42,20 @@ def build_wheel(root: Path, site: Path) -> str:
     return path
 
 
-def stamped(notebook: Path, packages: list[str]) -> str:
+def stamped(notebook: Path, packages: list[str], page: str = "") -> str:
+    """With where its package is, and with its links leading to the site at `page`.
+
+    Colab has no other page beside a notebook, nor has a folder of downloads.
+    """
+
+    def on_the_site(link: re.Match[str]) -> str:
+        section = f"#{make_id(unquote(link[2]))}" if link[2] else ""
+        return f"]({urljoin(page, link[1])}.html{section})"
+
     document = nbformat.read(notebook, 4)
     for cell in document.cells:
+        if page and cell.cell_type == "markdown":
+            cell.source = LINK.sub(on_the_site, cell.source)
         cell.source = cell.source.replace(BLANK, f"published = {json.dumps(packages)}")
     return f"{nbformat.writes(document)}\n"
 
@@ -59,7 +74,7 @@ def buttons(page: str, address: Address | None, wheel: str) -> str:
             link("Binder", address.binder(page)),
         ]
     else:
-        links += [link("Its package", f"../{wheel}", " download")]
+        links += [link("Download the wheel", f"../{wheel}", " download")]
         links += [link("How to run it", "../chapters/setup.html#in-colab")]
     return f'<p class="ttv-launch">{"".join(links)}</p>{note}'
 
@@ -78,7 +93,7 @@ def add_buttons(
     if _runnable(app, page):
         row = buttons(page, find_address(Path(app.srcdir)), wheel)
         context["body"] = context["body"].replace("</h1>", f"</h1>{row}", 1)
-    link = f'<a href="../{wheel}" download>Download this build’s wheel</a>.'
+    link = f'<a href="../{wheel}" download>Download it here</a>.'
     context["body"] = context["body"].replace("<!-- wheel -->", link)
 
 
@@ -91,7 +106,8 @@ def write_notebooks(app: Sphinx, error: Exception | None) -> None:
         for page in app.env.found_docs:
             if source := _runnable(app, page):
                 target = site / "_sources" / f"{page}.ipynb"
-                target.write_text(stamped(source, packages), "utf-8")
+                url = f"{address.site}/{page}" if address else ""
+                target.write_text(stamped(source, packages, url), "utf-8")
 
 
 def check_address(app: Sphinx) -> None:

@@ -8,7 +8,12 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from course_utils.data.origins import file_sha256
+
+# It comes in a Python package, so that formulas need no npm. The checksum is that of
+# the same file in MathJax's own release 3.2.2.
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+MATHJAX_SHA256 = "a4354ff94fd868aea0cc6eaaa79a57fda0588646fc46ee3700a349ee0a11cbe6"
 
 
 def read_only_listed_pages(app: Sphinx, config: Config) -> None:
@@ -36,10 +41,10 @@ def drop_thebe(
 def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
     """Serve MathJax ourselves. Placed in _static/ beforehand, it would load twice."""
     if error is None and app.builder.format == "html":
-        source = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
-        shutil.copyfile(
-            str(source), Path(app.outdir, "_static", app.config.mathjax_path)
-        )
+        source = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
+        if file_sha256(source) != MATHJAX_SHA256:
+            raise SystemExit(f"{source} is not MathJax's own file. Run `make setup`.")
+        shutil.copyfile(source, Path(app.outdir, "_static", app.config.mathjax_path))
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

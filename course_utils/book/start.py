@@ -34,9 +34,14 @@ def write_notebooks(
 
 def handed_out(exercise: str) -> list[str]:
     """The code cells of an exercise's notebook, as a student first sees them."""
+    return list(code_cells(exercise).values())
+
+
+def code_cells(exercise: str) -> dict[str, str]:
+    """The same, by their ids."""
     path = _source() / "exercises" / f"{exercise}.ipynb"
     cells = json.loads(path.read_bytes())["cells"]
-    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    return {c["id"]: "".join(c["source"]) for c in cells if c["cell_type"] == "code"}
 
 
 def _source() -> Path:

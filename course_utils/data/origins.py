@@ -48,16 +48,14 @@ class Wheel:
     folder: str
     renamed: Mapping[str, str] = field(default_factory=dict)
     platform: str = "manylinux2014_x86_64"
+    python: str = "3.12"
 
     def __str__(self) -> str:
         return f"the wheel {self.requirement}"
 
     def download(self, patterns: Sequence[str], into: Path) -> None:
         with tempfile.TemporaryDirectory(dir=into) as scratch:
-            wheel = self._pip_download(Path(scratch))
-            if file_sha256(wheel) != self.sha256:
-                raise OtherFiles(WRONG_CHECKSUM)
-            with zipfile.ZipFile(wheel) as archive:
+            with zipfile.ZipFile(self.download_whole(Path(scratch))) as archive:
                 for member in map(PurePosixPath, archive.namelist()):
                     if not member.is_relative_to(self.folder):
                         continue
@@ -66,12 +64,19 @@ class Wheel:
                     if any(fnmatchcase(name, pattern) for pattern in patterns):
                         (into / name).write_bytes(archive.read(str(member)))
 
+    def download_whole(self, into: Path) -> Path:
+        """The wheel itself, once its checksum is seen to be right."""
+        wheel = self._pip_download(into)
+        if file_sha256(wheel) != self.sha256:
+            raise OtherFiles(WRONG_CHECKSUM)
+        return wheel
+
     def _pip_download(self, into: Path) -> Path:
         # A fixed version and platform give every system the same wheel, and
         # --only-binary keeps pip from running anything that it downloads.
         options = [
             *("download", "--no-deps", "--only-binary=:all:", "--no-cache-dir"),
-            *("--python-version=3.12", f"--platform={self.platform}"),
+            *(f"--python-version={self.python}", f"--platform={self.platform}"),
             *("--retries=2", "--no-input", "--disable-pip-version-check", "--quiet"),
         ]
         result = subprocess.run(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from course_utils.display.output import escape, show
@@ -12,7 +13,9 @@ WORDS = re.compile(r"\W*[^\W\d]{2}")
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A table, with whole numbers grouped in thousands and floats to two places."""
     cells = [[_format(value) for value in row] for row in rows]
-    text = "\n".join("  ".join(row) for row in [header, *cells])
+    lines = [header, *cells]
+    widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+    text = "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
     # Numbers line up on the right, and words on the left.
     words = {n for row in cells for n, cell in enumerate(row) if WORDS.match(cell)}
     show(table(header, [map(escape, row) for row in cells], words), text, "table.css")

@@ -45,6 +45,14 @@ def in_running_order(cells: Sequence[Cell], handed_out: Sequence[str]) -> list[C
     return [cell for cell in [*first, *own] if cell.source.strip()]
 
 
+def came_too_early(cell: Cell, error: str, later: Sequence[Cell]) -> bool:
+    """Whether it lacked a name that a later cell gives, and would replace none."""
+    if not (missing := re.search(r"NameError: name '(\w+)'", error)):
+        return False
+    given = {name for other in later for name in other.defines()}
+    return missing[1] in given and not cell.defines() & given
+
+
 def _form(source: str) -> str:
     """The same for two cells that differ only in comments and layout."""
     if len(source) > LONGEST_PARSED:

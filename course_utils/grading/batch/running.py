@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from course_utils.grading.batch.cells import Cell
+from course_utils.grading.batch.cells import Cell, came_too_early
 from course_utils.grading.batch.results import GRADED, Mark, Result
 from course_utils.grading.caller import Outcome
 from course_utils.grading.question import Exercise, Mistake, Question
@@ -99,7 +99,7 @@ def grade_cells(
         for cell in cells:
             kernel.run(cell)
         for place, cell in enumerate(cells):
-            if _came_too_early(cell, kernel.errors.get(cell, ""), cells[place + 1 :]):
+            if came_too_early(cell, kernel.errors.get(cell, ""), cells[place + 1 :]):
                 kernel.run(cell)
         warm_up = WARM_UP if "import torch" in exercise.stand_ins else ""
         attempt, uses = partial(_attempt, kernel, seed, warm_up), partial(_uses, kernel)
@@ -114,14 +114,6 @@ def grade_cells(
         if lines
     ]
     return Result(GRADED, exercise.name, marks, [*notes.values(), *skips][:MOST_NOTES])
-
-
-def _came_too_early(cell: Cell, error: str, later: Sequence[Cell]) -> bool:
-    """Whether it lacked a name that a later cell gives, and would replace none."""
-    if not (missing := re.search(r"NameError: name '(\w+)'", error)):
-        return False
-    given = {name for other in later for name in other.defines()}
-    return missing[1] in given and not cell.defines() & given
 
 
 def _uses(kernel: Kernel, question: Question) -> set[str]:

@@ -1,0 +1,133 @@
+"""MiniLM for the page: our own `Transformer`, exported to ONNX with 8-bit weights."""
+
+import hashlib
+import json
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+from torch import Tensor, nn
+
+from course_utils.display.widgets.playground import table_for_page
+from course_utils.retrieval import SentenceEncoder
+from course_utils.support.atomic import open_atomically
+from course_utils.support.code_hash import code_hash
+from course_utils.transformer import Transformer, attention_weights
+from course_utils.transformer.model.block import Block
+from tools.live.npm import MODULES
+
+RUNTIME = MODULES / "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm"
+SHOWN = 12  # how many of a token's numbers the front page draws
+EXAMPLES = {
+    "Same meaning": ("How do I mend a flat tyre?", "Fixing a puncture on my bike"),
+    "Unrelated": ("How do I mend a flat tyre?", "Taxes rose again in April."),
+    "Same words": ("The dog bit the man.", "The man bit the dog."),
+    "Two senses": ("We fished from the river bank.", "The bank raised its rates."),
+    "Opposites": ("I loved this film.", "I hated this film."),
+}
+
+
+class Opened(nn.Module):
+    """For one text's ids: their rows, each layer's states, and each head's weights."""
+
+    def __init__(self, body: Transformer) -> None:
+        super().__init__()
+        self.body = body
+
+    def forward(self, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        states, maps = [self.body.embed(ids[None])], []
+        for block in self.body.blocks:
+            assert isinstance(block, Block)
+            q, k, _ = block.attention.project(states[-1])
+            maps.append(attention_weights(q, k))
+            states.append(block(states[-1]))
+        return self.body.tokens(ids), torch.cat(states), torch.cat(maps)
+
+
+def files(encoder: SentenceEncoder, kept: Path) -> dict[str, bytes]:
+    """What the worker downloads. `kept` is a folder for the export, which is slow."""
+    made_from = [encoder.fingerprint, code_hash(Transformer.__module__)]
+    made_from += [Path(__file__).read_text("utf-8"), torch.__version__]
+    path = kept / f"{hashlib.sha256(repr(made_from).encode()).hexdigest()[:12]}.onnx"
+    if not path.exists():
+        for old in kept.glob("*.onnx"):
+            old.unlink()
+        with open_atomically(path) as file:
+            file.write(in_8_bits(export(encoder.body)).SerializeToString())
+    vocabulary = table_for_page(encoder.tokenizer) | {"most": encoder.max_length}
+    vocabulary["special"] = list(encoder.tokenizer.special_tokens)
+    return {
+        "runtime.wasm": RUNTIME.read_bytes(),
+        "model.onnx": path.read_bytes(),
+        "vocabulary.json": json.dumps(vocabulary).encode(),
+    }
+
+
+def export(body: Transformer) -> onnx.ModelProto:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    length = torch.export.Dim("length", min=2, max=body.config.max_length)
+    with warnings.catch_warnings(action="ignore"):  # torch's, about its own insides
+        program = torch.onnx.export(
+            Opened(body).eval(),
+            (torch.arange(5),),
+            input_names=["ids"],
+            output_names=["rows", "states", "attention"],
+            dynamic_shapes=[{0: length}],
+            verbose=False,
+        )
+    assert program
+    model: onnx.ModelProto = program.model_proto
+    for part in [model.graph, *model.graph.node, *model.graph.value_info]:
+        part.ClearField("metadata_props")  # tracebacks, with this machine's paths
+    return model
+
+
+def in_8_bits(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Store each matrix as bytes, with a scale for each of its outputs.
+
+    The page widens them again as it loads. Computing in 8 bits too would be quicker,
+    but moves attention weights by as much as 0.2.
+    """
+    graph = model.graph
+    multiplied = {node.input[1] for node in graph.node if node.op_type == "MatMul"}
+    for stored in [tensor for tensor in graph.initializer if len(tensor.dims) == 2]:
+        name, weights = stored.name, numpy_helper.to_array(stored)
+        axis = 0 if name in multiplied else 1  # or else it is a table of rows
+        scale = np.abs(weights).max(axis, keepdims=True).clip(min=1e-12) / 127
+        small = np.round(weights / scale).astype(np.int8)
+        stored.CopyFrom(numpy_helper.from_array(small, f"{name}.bytes"))
+        graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
+        wide = {"to": onnx.TensorProto.FLOAT}
+        cast = helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.wide"], **wide)
+        scaled = helper.make_node("Mul", [f"{name}.wide", f"{name}.scale"], [name])
+        graph.node.insert(0, scaled)
+        graph.node.insert(0, cast)
+    return model
+
+
+@torch.no_grad()
+def examples(encoder: SentenceEncoder) -> dict[str, list[dict[str, Any]]]:
+    """What the front page shows until the model is loaded."""
+
+    def read(text: str) -> dict[str, Any]:
+        ids = encoder.frame(text)
+        rows, states, _ = Opened(encoder.body)(torch.tensor(ids))
+        return {
+            "text": text,
+            "tokens": [encoder.tokenizer.token_of[i] for i in ids],
+            "ids": ids,
+            "rows": _short(rows[:, :SHOWN].numpy()),
+            "states": _short(states[-1, :, :SHOWN].numpy()),
+            "vector": _short(encoder.encode(text)[0]),
+        }
+
+    return {name: list(map(read, pair)) for name, pair in EXAMPLES.items()}
+
+
+def _short(numbers: np.ndarray) -> Any:
+    return numbers.astype(float).round(4).tolist()

@@ -1,0 +1,62 @@
+// This page's exercise as the reader has it now, and running or checking it.
+import { settings } from "../common/page.js";
+import { Stopped, ask } from "./python.js";
+import { answerKey, read, verdictKey, write } from "./store.js";
+
+export const page = settings.exercise;
+export const boxes = page.cells.filter((cell) => cell.question);
+
+export const sourceOf = (cell) => {
+  const kept = cell.question && read(answerKey(page.name, cell.question));
+  return typeof kept === "string" ? kept : cell.source;
+};
+export const keep = (cell, source) => write(answerKey(page.name, cell.question), source);
+export const verdictOn = (cell) => read(verdictKey(page.name, cell.question));
+
+const hangs = new Map(); // code that had to be stopped from outside, and why
+
+// `own` is the cell that the reader asked about. Any other that hangs is left out, as the
+// grader leaves it out, so that one question cannot hold up the rest.
+const send = async (own, request) => {
+  const cells = page.cells.filter((cell) => cell.question || cell === own || ["set-up", "start"].includes(cell.role));
+  const sent = new Map();
+  const isLeftOut = (cell) => cell !== own && hangs.has(sent.get(cell));
+  const makeRequest = () => {
+    for (const cell of cells) sent.set(cell, sourceOf(cell));
+    const fit = cells.filter((cell) => !isLeftOut(cell));
+    const handedOut = cells.map(({ source }) => source);
+    return { ...request, exercise: page.name, handedOut, cells: fit.map((cell) => [cell.number, sent.get(cell)]) };
+  };
+  try {
+    const reply = await ask(makeRequest);
+    for (const cell of cells.filter(isLeftOut)) reply.errors[cell.number] = `It ${hangs.get(sent.get(cell))}.`;
+    return { ...reply, sent };
+  } catch (error) {
+    const cell = error instanceof Stopped && boxes.find(({ number }) => number === error.step);
+    if (cell) hangs.set(sent.get(cell), error.message);
+    if (!cell || cell === own || error.byReader) throw error;
+    return send(own, request);
+  }
+};
+
+// What went wrong in this cell, and in the others whose names it may need.
+const troubles = (cell, { errors, sent }) => {
+  const mentioned = new Set(sent.get(cell).match(/\w+/g));
+  const defines = (other) => [...sent.get(other).matchAll(/^(?:def |class |import |from \S+ import )?(\w+)/gm)].map((found) => found[1]);
+  const isNeeded = (other) => other !== cell && defines(other).some((name) => mentioned.has(name));
+  const others = boxes.filter((other) => errors[other.number] && isNeeded(other));
+  return { error: errors[cell.number], elsewhere: others.map((other) => [other.title, errors[other.number]]) };
+};
+
+const aboutRegex = (cell, reply) => (/\bregex\b/.test(reply.sent.get(cell)) ? reply.aboutRegex : undefined);
+
+export const run = async (cell) => {
+  const reply = await send(cell, { shown: cell.number });
+  return { printed: reply.printed, ...troubles(cell, reply), aboutRegex: aboutRegex(cell, reply) };
+};
+
+export const check = async (cell) => {
+  const reply = await send(cell, { question: cell.question });
+  const verdict = { ...reply.verdict, ...troubles(cell, reply), aboutRegex: aboutRegex(cell, reply) };
+  write(verdictKey(page.name, cell.question), { ...verdict, source: reply.sent.get(cell) });
+};

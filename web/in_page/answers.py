@@ -1,0 +1,128 @@
+"""Running a reader's cells, and checking them as the grader will.
+
+Every request starts from an empty namespace, so nothing depends on what was run
+before, and ending the worker loses nothing.
+"""
+
+import ast
+import io
+import json
+import linecache
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from typing import Any
+
+from course_utils.grading import Checker, Verdict
+from course_utils.grading.batch.cells import Cell, came_too_early, in_running_order
+from course_utils.grading.watch import MOST_LINES, EndlessLoop, Watch
+from course_utils.questions import EXERCISES
+from in_page import patterns
+from in_page.surroundings import refusals
+
+MOST_PRINTED = 10_000
+LINES_TO_DEFINE = 20_000  # for a cell that is known not to end
+
+endless: set[str] = set()  # the sources of such cells
+
+
+class Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        if (room := MOST_PRINTED - self.tell()) >= 0:
+            cut = f"{text[:room]}\n… and more, which is not shown."
+            super().write(text if len(text) <= room else cut)
+        return len(text)
+
+
+@dataclass
+class Notebook:
+    """`report` is told of each cell as it starts, so that a hang can be blamed."""
+
+    report: Callable[[int | str], None]
+    names: dict[str, Any] = field(default_factory=lambda: {"__name__": "__main__"})
+    errors: dict[Cell, str] = field(default_factory=dict)
+
+    def run(self, cell: Cell, is_shown: bool = False) -> str:
+        """What it printed. A cell that is shown prints its last value too."""
+        self.report(cell.number)
+        self.errors.pop(cell, None)
+        source, file = cell.source, f"<cell {cell.number}>"
+        linecache.cache[file] = len(source), None, source.splitlines(True), file
+        most = LINES_TO_DEFINE if source in endless and not is_shown else MOST_LINES
+        with redirect_stdout(printed := Printed()), redirect_stderr(printed):
+            try:
+                body = ast.parse(source, file).body
+                last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
+                with Watch({"__main__"}, (), most):
+                    exec(compile(ast.Module(body, []), file, "exec"), self.names)
+                    if isinstance(last, ast.Expr):
+                        code = compile(ast.Expression(last.value), file, "eval")
+                        if (value := eval(code, self.names)) is not None and is_shown:
+                            print(repr(value))
+            except BaseException as error:  # sys.exit() too
+                self.errors[cell] = explain(error, file)
+                if isinstance(error, EndlessLoop):
+                    endless.add(source)
+        return printed.getvalue()
+
+    def run_all(self, cells: Sequence[Cell]) -> None:
+        for cell in cells:
+            self.run(cell)
+        for place, cell in enumerate(cells):
+            if came_too_early(cell, self.errors.get(cell, ""), cells[place + 1 :]):
+                self.run(cell)
+
+    def check(self, checker: Checker, question: str) -> dict[str, Any]:
+        self.report(question)
+        refusals.clear()
+        with redirect_stderr(Printed()):
+            verdict = checker.verdict(question)
+        is_defined = callable(self.names.get(question))
+        lacking = refusals[:1] if verdict.status != "correct" else []
+        return as_data(verdict) | {"defined": is_defined, "lacking": lacking}
+
+
+def explain(error: BaseException, file: str) -> str:
+    """The error, and the line of this cell that led to it."""
+    text = f"{type(error).__name__}: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.lineno, frame.line) for frame in frames if frame.filename == file]
+    if str(error) in refusals:
+        text = str(error)
+    elif isinstance(error, EndlessLoop):
+        text = f"It was {error}. Does a loop never end?"
+    elif isinstance(error, SyntaxError) and error.filename == file:
+        line = (error.text or "").strip()
+        text, places = f"{type(error).__name__}: {error.msg}", [(error.lineno, line)]
+        if line.startswith(("%", "!")):
+            text = "A line that starts with % or ! works only in a notebook."
+    return "".join([text[:1_000], *(f"\nIn line {n}: {s}" for n, s in places[-1:])])
+
+
+def as_data(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "status": verdict.status,
+        "score": verdict.score,
+        "summary": verdict.summary,
+        "evidence": verdict.evidence,
+        "mistake": verdict.mistake and verdict.mistake.advice,
+        "standIns": verdict.about_stand_ins,
+    }
+
+
+def answer(request: str, report: Callable[[int | str], None]) -> str:
+    """Run the cell `shown` after those before it, or else check the `question`."""
+    asked = json.loads(request)
+    cells = [Cell(*cell) for cell in asked["cells"]]
+    notebook, shown = Notebook(report), asked.get("shown")
+    reply: dict[str, Any] = {"aboutRegex": patterns.ELSEWHERE}
+    if shown is None:
+        notebook.run_all(in_running_order(cells, asked["handedOut"]))
+        checker = Checker(EXERCISES[asked["exercise"]], notebook.names)
+        reply["verdict"] = notebook.check(checker, asked["question"])
+    else:
+        for cell in (cell for cell in cells if cell.number <= shown):
+            reply["printed"] = notebook.run(cell, is_shown=cell.number == shown)
+    reply["errors"] = {cell.number: error for cell, error in notebook.errors.items()}
+    return json.dumps(reply)
