@@ -81,6 +81,7 @@ benchmarks: data ## Time our code beside its peers, and try other seeds
 	"$(BIN)/python" -m benchmarks.retrieval
 	"$(BIN)/python" -m benchmarks.search_quality
 	"$(BIN)/python" -m benchmarks.grading
+	"$(BIN)/python" -m benchmarks.in_page
 	"$(BIN)/python" -m benchmarks.notebooks
 
 clean: ## Remove the built site, and the chapters' outputs

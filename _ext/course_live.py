@@ -34,6 +34,11 @@ NEEDS = {
     "ask": ["model", "passages"],
 }
 SPHINX_SEARCH = ["searchindex.js", "_static/searchtools.js", "_static/language_data.js"]
+NEEDS_A_NOTEBOOK = (
+    "This next cell needs the course's data or PyTorch. To run it, "
+    '<a href="#my-notebook">download your notebook</a> and upload that to '
+    '<a href="{}">Colab</a>.'
+)
 LEFT_OUT = (
     "npm was not found, so this site can be read but not worked in. Left out: "
     "answering exercises in the page, the model in the page, and the search by section "
@@ -77,11 +82,10 @@ def prepare_exercise(body: str, name: str, colab: str, is_live: bool) -> str:
         without = notice("To answer here, allow JavaScript.", colab)
         opening = f"{card('exercise')}<noscript>{without}</noscript>"
         before, *drawn = CELL.split(body)
-        needs = "This next cell needs a notebook, with the course's data or PyTorch."
+        needs = notice(NEEDS_A_NOTEBOOK.format(html.escape(colab)))
         cells = zip(drawn, exercises.describe(name)["cells"], strict=True)
         body = before + "".join(
-            notice(needs, colab) * (cell["role"] == "elsewhere") + text
-            for text, cell in cells
+            needs * (cell["role"] == "elsewhere") + text for text, cell in cells
         )
     else:
         opening = notice("This copy of the site cannot run your answers.", colab)

@@ -4,8 +4,6 @@ import html
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib import import_module
-from operator import itemgetter
 from typing import Any
 
 from docutils import nodes
@@ -13,9 +11,10 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from tools.live.sections import Section, read_sections, readable
+from tools.live.sections import GLOSSARY, Section, read_sections, readable
+from tools.live.taught import where_taught
 
-GLOSSARY, API = "chapters/glossary", "chapters/api"
+API = "chapters/api"
 API_ENTRY = re.compile(r'<dt id="(\w+)\.(\w+)">.*?(?=</dt>)')
 
 
@@ -54,7 +53,7 @@ def add_anchors(app: Sphinx, tree: nodes.document) -> None:
 
 
 def named_things(env: BuildEnvironment) -> Iterator[dict[str, Any]]:
-    """What a search for exactly a term of the glossary, or a public name, leads to."""
+    """Where a search for a term of the glossary, or for a public name, leads first."""
     places = {(section.page, section.anchor): section for section in sections_of(env)}
     entries = list(_entries(env.get_doctree(GLOSSARY)))
     for is_its_name in (True, False):  # the others, such as "Also called", come second
@@ -74,29 +73,7 @@ def named_things(env: BuildEnvironment) -> Iterator[dict[str, Any]]:
     for package, name in API_ENTRY.findall(env.get_doctree(API).astext()):
         text = f"In `course_utils.{package}`."
         place = {"link": f"{API}.html#{package}.{name}", "book": "API reference"}
-        yield {"terms": [name], "name": name, "title": name, "text": text, **place}
-
-
-def where_taught(name: str, sections: list[Section]) -> tuple[str, Section] | None:
-    """The section that lists its source, or else that speaks of it, or else uses it."""
-    listed = re.compile(rf"show_source\([^)]*(?<![\w.]){name}\b")
-    spoken, used = re.compile(rf"{name}\b"), re.compile(rf"(?<![\w.]){name}\b")
-    lessons = [section for section in sections if section.is_lesson]
-    ranked = [("Taught in", s) for s in lessons if listed.search(s.code)]
-    ranked += [("Taught in", s) for s in lessons if any(map(spoken.match, s.names))]
-    ranked += [("Used in", s) for s in lessons if used.search(s.code)]
-    return ranked[0] if ranked else None
-
-
-def _where_its_kin_are(
-    package: str, name: str, sections: list[Section]
-) -> tuple[str, Section] | None:
-    """Where another public name of the same module is taught."""
-    module = import_module(f"course_utils.{package}")
-    homes = {n: getattr(getattr(module, n), "__module__", n) for n in module.__all__}
-    kin = [other for other, home in homes.items() if home == homes.get(name)]
-    found = [place for other in kin if (place := where_taught(other, sections))]
-    return ("Goes with", min(found, key=itemgetter(0))[1]) if found else None
+        yield {"terms": [], "name": name, "title": name, "text": text, **place}
 
 
 def link_the_api(
@@ -104,15 +81,10 @@ def link_the_api(
 ) -> None:
     def with_links(entry: re.Match[str]) -> str:
         package, name = entry.groups()
-        sections = sections_of(app.env)
-        own = f'<a class="headerlink" href="#{package}.{name}" title="Link to {name}">'
-        found = where_taught(name, sections)
-        if not (found := found or _where_its_kin_are(package, name, sections)):
-            return f"{entry[0]}{own}#</a>"
-        how, section = found
-        place = html.escape(section.full_title)
-        lesson = f'<small>{how} <a href="../{section.link}">{place}</a></small>'
-        return f"{entry[0]}{own}#</a>{lesson}"
+        section = where_taught(package, name, sections_of(app.env))
+        own = f'class="headerlink" href="#{package}.{name}" title="Link to {name}"'
+        lesson = f'<a href="../{section.link}">{html.escape(section.full_title)}</a>'
+        return f"{entry[0]}<a {own}>#</a><small>In the book: {lesson}</small>"
 
     if page == API:
         context["body"] = API_ENTRY.sub(with_links, context["body"])

@@ -41,6 +41,15 @@ def test_a_forks_buttons_and_set_up_cell_lead_to_the_fork(with_remote, root, url
     assert "user:" not in row + text
 
 
+def test_a_published_notebooks_links_lead_to_the_site(root):
+    site = "https://me.github.io/course"
+    text = stamped(root / "chapters/index.ipynb", [], f"{site}/chapters/index")
+    assert f"]({site}/chapters/setup.html)" in text
+    assert f"]({site}/exercises/06_word2vec.html)" in text
+    assert "09_contextual_embeddings.html#senses-part-layer-by-layer)" in text
+    assert ".md)" not in text and ".ipynb" not in text
+
+
 @pytest.mark.parametrize("url", ["../course", "a/b", "https://example.org/a/b.git"])
 def test_with_no_address_no_button_leaves_the_site(with_remote, url):
     assert "http" not in buttons(PAGE, with_remote(url), "wheels/a.whl")

@@ -81,6 +81,12 @@ def test_a_cell_that_the_grader_skips_lends_an_answer_no_import(name):
             assert not re.search(r"^(\w+ =|def |for )", source, re.M)
 
 
+def test_a_link_between_pages_names_a_source_file_so_that_jupyterlab_follows_it():
+    pages = [*ROOT.glob("chapters/*.*"), *ROOT.glob("exercises/*.ipynb")]
+    link = r"""(\]\(|href=\\?")(?!http)[\w./]+\.html"""
+    assert [page.name for page in pages if re.search(link, page.read_text("utf-8"))] == []
+
+
 def test_all_notebooks_start_with_the_same_set_up_cell():
     firsts = [
         next(c for c in read(p).cells if c.cell_type == "code") for p in NOTEBOOKS

@@ -19,7 +19,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     container:
-      image: python:3.12-bookworm # for Debian's Chromium
+      image: python:3.12-bookworm # for Debian's Chromium, Firefox and npm, which .ci/run installs
       options: --privileged # for bubblewrap
     env:
       COURSE_CACHE: /tmp/course-cache

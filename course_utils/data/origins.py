@@ -55,7 +55,8 @@ class Wheel:
 
     def download(self, patterns: Sequence[str], into: Path) -> None:
         with tempfile.TemporaryDirectory(dir=into) as scratch:
-            with zipfile.ZipFile(self.download_whole(Path(scratch))) as archive:
+            wheel = self.download_whole(Path(scratch))
+            with zipfile.ZipFile(wheel) as archive:
                 for member in map(PurePosixPath, archive.namelist()):
                     if not member.is_relative_to(self.folder):
                         continue

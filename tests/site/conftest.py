@@ -1,24 +1,12 @@
 """The built site, served on loopback to a real browser."""
 
-import os
-import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+from tests.site.driving import lacking
+from tools.serving import find_chromium, serving
 
-def lacking(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(
-        f"The site tests need {what}."
-    )
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *args):
-        pass
+expect.set_options(timeout=90_000)  # only to end a hang, however busy the machine
 
 
 @pytest.fixture(scope="package")
@@ -30,44 +18,44 @@ def built(root):
 
 
 @pytest.fixture(scope="package")
+def live(built):
+    if not (built / "live").exists():
+        lacking("a site that was built with npm")
+
+
+@pytest.fixture(scope="package")
 def site(built):
-    handler = partial(QuietHandler, directory=built)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving(built) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
 def browser():
-    names = (
-        os.environ.get("CHROMIUM"),
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-    )
-    if not (found := [path for name in names if name and (path := shutil.which(name))]):
+    if not (found := find_chromium()):
         lacking("Chromium, on the PATH or named by CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found[0])
+        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture
-def page(browser, site):
+def problems():
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def page(browser, site, problems):
     """A phone. A script error, a missing file or another host fails the test."""
-    problems = []
 
-    def only_our_host(route):
-        if route.request.url.startswith(site):
-            route.continue_()
-        else:
-            problems.append(route.request.url)
-            route.abort()
+    def refuse(route):
+        problems.append(route.request.url)
+        route.abort()
 
-    page = browser.new_page(base_url=site, viewport={"width": 375, "height": 740})
-    page.route("**/*", only_our_host)
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("response", lambda r: r.status >= 400 and problems.append(r.url))
-    yield page
-    page.close()
-    assert problems == []
+    size = {"width": 375, "height": 740}
+    with browser.new_context(base_url=f"{site}/", viewport=size) as context:
+        context.set_default_timeout(90_000)
+        context.route(lambda url: not url.startswith(site), refuse)
+        context.on("weberror", lambda error: problems.append(str(error.error)))
+        context.on("response", lambda r: r.status >= 400 and problems.append(r.url))
+        yield context.new_page()

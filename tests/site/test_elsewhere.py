@@ -98,7 +98,8 @@ def test_a_chapter_installs_the_sites_wheel_and_runs(bare, site, wheel, tmp_path
 
 
 def test_an_exercise_runs_beside_an_uploaded_wheel(bare, site, wheel, tmp_path):
-    (tmp_path / wheel.rpartition("/")[2]).write_bytes(read(wheel))
+    saved_twice = wheel.rpartition("/")[2].replace(".whl", " (1).whl")
+    (tmp_path / saved_twice).write_bytes(read(wheel))
     document = download(site, f"exercises/{BPE}", tmp_path, [])
     outputs = execute(document, tmp_path, allow_errors=True)
     assert [o.ename for o in outputs if o.output_type == "error"] == ["Unfinished"]

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -58,7 +59,7 @@ def test_a_notebook_page_offers_its_notebook(built, name):
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_fits_its_screen_and_shows_no_litter(page, name, width):
     page.set_viewport_size({"width": width, "height": 740})
-    page.goto(f"/{name}.html")
+    page.goto(f"{name}.html")
     expect(page.locator(".output.stderr, .output.traceback")).to_have_count(0)
     page.evaluate("window.MathJax?.startup?.promise")
     litter = r"it/s\]|s/it\]|\w+Warning:|\$\$|\\[(\[]|\\(frac|text|sum|ln|cdot|theta)\b"
@@ -75,7 +76,7 @@ def test_a_page_fits_its_screen_and_shows_no_litter(page, name, width):
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_small_phone_cuts_off_no_formula_listing_table_or_label(page, name):
     page.set_viewport_size({"width": 360, "height": 740})
-    page.goto(f"/{name}.html")
+    page.goto(f"{name}.html")
     page.evaluate("window.MathJax?.startup?.promise")
     assert page.evaluate(CUT_OFF) == page.evaluate(CLIPPED_LABELS) == []
     odd_numbers = r"\de[+-]00|(?<![\w.])[-−]0\.0+(?!\d)|\*\w+\*"
@@ -84,7 +85,7 @@ def test_a_small_phone_cuts_off_no_formula_listing_table_or_label(page, name):
 
 def test_a_page_prints_in_black_from_the_dark_theme_and_without_buttons(page):
     page.emulate_media(color_scheme="dark")
-    page.goto("/chapters/09_contextual_embeddings.html")
+    page.goto("chapters/09_contextual_embeddings.html")
     label, code = page.locator(".ttv-figure text"), page.locator(".highlight .n")
     expect(label.first).not_to_have_css("fill", "rgb(0, 0, 0)")
     page.emulate_media(media="print")
@@ -96,7 +97,7 @@ def test_a_page_prints_in_black_from_the_dark_theme_and_without_buttons(page):
 
 def test_a_listing_can_be_copied(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.goto("/chapters/09_contextual_embeddings.html")
+    page.goto("chapters/09_contextual_embeddings.html")
     listing = page.locator(".ttv-source").last
     listing.get_by_role("button", name="Copy").click()
     expect(listing.get_by_role("button")).to_have_text("Copied")
@@ -105,21 +106,21 @@ def test_a_listing_can_be_copied(page):
 
 
 def test_a_name_in_a_table_stays_on_one_line(page):
-    page.goto("/chapters/teaching.html")
+    page.goto("chapters/teaching.html")
     names = page.locator("article td code span.pre")
     lines = names.evaluate_all("names => names.map(n => n.getClientRects().length)")
     assert set(lines) == {1}
 
 
 def test_math_is_typeset_by_our_own_copy_of_mathjax(page):
-    page.goto("/chapters/01_text_to_tokens.html")
+    page.goto("chapters/01_text_to_tokens.html")
     formulas = page.locator("article .math").count()
     assert formulas > 0
     expect(page.locator("article .math mjx-container")).to_have_count(formulas)
 
 
 def test_the_front_page_leads_to_a_chapter_through_the_phones_menu(page):
-    page.goto("/")
+    page.goto("")
     page.wait_for_url("**/chapters/index.html")
     page.locator("button.primary-toggle:visible").click()
     page.locator(".bd-docs-nav").get_by_role(
@@ -129,11 +130,19 @@ def test_the_front_page_leads_to_a_chapter_through_the_phones_menu(page):
 
 
 def test_search_finds_a_chapter_from_a_phone(page):
-    page.goto("/chapters/index.html")
+    page.goto("chapters/index.html")
     page.locator(".search-button:visible").first.click()
     page.keyboard.type("morpheme")
     page.keyboard.press("Enter")
     expect(page.locator("#search-results")).to_contain_text("Byte pair encoding")
+
+
+def test_every_package_in_the_browser_is_checksummed_and_credited(built, root, live):
+    lock = json.loads((root / "web/package-lock.json").read_bytes())["packages"]
+    assert all("integrity" in about for name, about in lock.items() if name)
+    credits = (built / "chapters/credits.html").read_text("utf-8")
+    for name in {*lock[""]["dependencies"], "numpy"} - {"esbuild"}:
+        assert re.search(rf"<code>{name}</code> [\d.]+\w*: \w", credits), name
 
 
 def test_exercises_are_published_unexecuted_and_without_solutions(built):

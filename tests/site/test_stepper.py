@@ -8,7 +8,7 @@ TOY = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
 
 @pytest.fixture
 def stepper(page):
-    page.goto("/chapters/02_byte_pair_encoding.html")
+    page.goto("chapters/02_byte_pair_encoding.html")
     return page.locator(".ttv-stepper")
 
 
@@ -41,3 +41,8 @@ def test_typed_markup_stays_text(stepper):
     stepper.get_by_label("Your own word").fill("<img/src=x>")
     expect(stepper.locator("img")).to_have_count(0)
     assert own_tokens(stepper)[0] == "<|unk|>"
+
+
+def test_a_long_word_is_not_cut_short(stepper):
+    stepper.get_by_label("Your own word").press_sequentially("lo" * 40)
+    assert len(own_tokens(stepper)) == 81

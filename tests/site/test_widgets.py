@@ -11,8 +11,8 @@ from course_utils.display.widgets.playground import TOKENIZERS
 from course_utils.display.widgets.quiz import read_quizzes
 from course_utils.tokenization import load_tokenizer
 from course_utils.transformer import rope
+from tests.site.driving import MARKUP
 
-MARKUP = "<img src=x onerror=alert(1)> $x$"
 TEXTS = [
     *("", "I'LL pay, she'S 1234567 o'ſ\t\ttabs  \n\n  end  ", "a\n\nb\n", MARKUP),
     *("camelCaseHTTP/x//\n", "Café man\u0303ana ΟΔΟΣ İı ﬁ 한국어 哈爾濱 🐍👩‍👩‍👧"),
@@ -22,7 +22,7 @@ TEXTS = [
 
 
 def open_widget(page, chapter, name):
-    page.goto(f"/chapters/{chapter}.html")
+    page.goto(f"chapters/{chapter}.html")
     widget = page.locator(f".ttv-{name}")
     return widget, json.loads(widget.get_attribute("data-settings"))
 
@@ -38,7 +38,8 @@ def test_the_playgrounds_ids_are_pythons(page, corpus):
     tokenizers = {label: load_tokenizer(name) for label, name in TOKENIZERS.items()}
     for text in texts:
         widget.get_by_label("Type anything").fill(text)
-        expect(widget).to_contain_text(f"{len(text.encode())} bytes", timeout=60_000)
+        expect(widget).to_contain_text(f" {len(text.encode()):,} byte")
+        widget.locator("button").evaluate_all("all => all.forEach(b => b.click())")
         for label, tokenizer in tokenizers.items():
             shown = widget.locator(f"[data-part={label}] small").all_text_contents()
             assert list(map(int, shown)) == tokenizer.encode(text), (label, text)
@@ -46,11 +47,88 @@ def test_the_playgrounds_ids_are_pythons(page, corpus):
     assert len(fetched) == 4
 
 
+def test_the_playground_counts_all_of_a_long_text_and_draws_its_ends(page, corpus):
+    widget, _ = open_widget(page, "04_what_tokens_cost", "playground")
+    prose = " ".join(corpus[:20])[:50_000]
+    for text in (prose, re.sub("[^a-z]", "", prose)):  # and as one huge piece
+        widget.get_by_label("Type anything").fill(text)
+        expect(widget).to_contain_text(f"{len(text):,} characters")
+        for label, name in TOKENIZERS.items():
+            ids = load_tokenizer(name).encode(text)
+            panel = widget.locator(f"[data-part={label}]")
+            expect(panel).to_contain_text(f"{label} {len(ids):,} token")
+            shown = list(map(int, panel.locator("small").all_text_contents()))
+            assert shown == (ids[:60] + ids[-60:] if len(ids) > 150 else ids)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name"),
+    [
+        ("02_byte_pair_encoding", "stepper"),
+        ("04_what_tokens_cost", "playground"),
+        ("07_the_geometry_of_meaning", "explorer"),
+        ("08_positional_encoding", "dial"),
+        ("09_contextual_embeddings", "layers"),
+    ],
+)
+def test_after_back_a_widgets_inputs_and_results_agree(page, chapter, name):
+    def state():
+        values = "all => all.map(one => [one.value, one.checked])"
+        return widget.locator("input, select, textarea").evaluate_all(values)
+
+    widget, _ = open_widget(page, chapter, name)
+    at_first = state(), widget.inner_text()
+    for slider in widget.get_by_role("slider").all():
+        slider.press("ArrowRight")
+    for box in widget.get_by_role("textbox").all():
+        box.fill("otter")
+    assert state() != at_first[0]
+    page.goto("chapters/references.html")
+    page.go_back()
+    assert (state(), widget.inner_text()) == at_first
+
+
+def test_the_explorer_offers_a_next_step_for_a_word_that_it_lacks(page):
+    widget, _ = open_widget(page, "07_the_geometry_of_meaning", "explorer")
+    for label in ("minus", "plus"):
+        widget.get_by_label(label).fill("")
+    for typed, offered in [("gitar", "guitar"), ("new york", "york")]:
+        widget.get_by_label("Near").fill(typed)
+        widget.get_by_role("button", name=offered, exact=True).press("Enter")
+        expect(widget.get_by_label("Near")).to_have_value(offered)
+        expect(widget).to_contain_text("By cosine")
+    for typed, known in [
+        ("qqqzzz", False),
+        ("dog.", True),
+        ("", False),
+        ("don’t", True),
+    ]:
+        widget.get_by_label("Near").fill(typed)
+        expect(widget).to_contain_text("By cosine" if known else re.compile("Try|Type"))
+
+
+def test_the_layer_slider_covers_no_number_and_names_each_point(page):
+    widget, words = open_widget(page, "09_contextual_embeddings", "layers")
+    boxes = """all => all.map(one => one.getBoundingClientRect())
+        .map(box => [box.x / box.width, box.y / box.height])"""
+    for word in words:
+        widget.get_by_role("combobox").select_option(word["word"])
+        for layer in range(13):
+            widget.get_by_role("slider").fill(str(layer))
+            corners = np.array(widget.locator("rect").evaluate_all(boxes))
+            apart = np.abs(corners[:, None] - corners).max(-1) + np.eye(len(corners))
+            assert apart.min() > 0.95
+    sense, use = words[-1]["uses"][-1]
+    widget.locator("svg g").last.hover()
+    expect(widget.locator("div.ttv-lit")).to_contain_text(use.replace("*", ""))
+    expect(widget.locator("[data-part=uses] > b").last).to_have_text(sense)
+
+
 def test_the_explorer_agrees_with_python_and_takes_other_words(page):
     widget, settings = open_widget(page, "07_the_geometry_of_meaning", "explorer")
     answers = widget.locator("[data-part=answers] > div")
     widget.get_by_label("Allow the inputs").press("Space")
-    expect(answers.first).to_contain_text(re.compile(r"^see\d"), timeout=60_000)
+    expect(answers.first).to_contain_text(re.compile(r"^see\d"))
     widget.get_by_label("Allow the inputs").press("Space")
     expect(answers.first).to_contain_text(re.compile(r"^saw\d"))
     shown = {a.locator("code").inner_text(): a.locator("span") for a in answers.all()}

@@ -24,8 +24,8 @@ from tools.live.npm import MODULES
 RUNTIME = MODULES / "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm"
 SHOWN = 12  # how many of a token's numbers the front page draws
 EXAMPLES = {
-    "Same meaning": ("How do I mend a flat tyre?", "Fixing a puncture on my bike"),
-    "Unrelated": ("How do I mend a flat tyre?", "Taxes rose again in April."),
+    "Same meaning": ("The cat is asleep on the sofa.", "A kitten naps on a couch."),
+    "Unrelated": ("The cat is asleep on the sofa.", "Taxes rose again in April."),
     "Same words": ("The dog bit the man.", "The man bit the dog."),
     "Two senses": ("We fished from the river bank.", "The bank raised its rates."),
     "Opposites": ("I loved this film.", "I hated this film."),
@@ -102,9 +102,9 @@ def in_8_bits(model: onnx.ModelProto) -> onnx.ModelProto:
         small = np.round(weights / scale).astype(np.int8)
         stored.CopyFrom(numpy_helper.from_array(small, f"{name}.bytes"))
         graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
-        wide = {"to": onnx.TensorProto.FLOAT}
-        cast = helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.wide"], **wide)
-        scaled = helper.make_node("Mul", [f"{name}.wide", f"{name}.scale"], [name])
+        wide, floats = f"{name}.wide", onnx.TensorProto.FLOAT
+        cast = helper.make_node("Cast", [f"{name}.bytes"], [wide], to=floats)
+        scaled = helper.make_node("Mul", [wide, f"{name}.scale"], [name])
         graph.node.insert(0, scaled)
         graph.node.insert(0, cast)
     return model

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from docutils import nodes
 
+GLOSSARY = "chapters/glossary"
 LESSON = re.compile(r"chapters/(\d|primer|attention)")
 # They repeat a lesson's terms, and explain none.
 LEFT_OUT = {"Check yourself", "Further reading", "Your score", "Handing in"}
@@ -28,7 +29,6 @@ class Section:
     bold: list[str]
     names: list[str]  # that the prose sets as code
     code: str
-    has_model: bool  # running in the page
 
     @property
     def link(self) -> str:
@@ -61,7 +61,6 @@ def read_sections(page: str, name: str, tree: nodes.document) -> Iterator[Sectio
             bold=[b.astext() for part in text for b in part.findall(nodes.strong)],
             names=[n.astext() for part in text for n in part.findall(nodes.literal)],
             code="\n".join(block.astext() for block in code),
-            has_model=any("<!-- live:" in part.astext() for part in text),
         )
 
 

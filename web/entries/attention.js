@@ -5,7 +5,7 @@ import { latestOnly, makeGate } from "../model/gate.js";
 
 const [MOST, ROW] = [32, 28]; // tokens, and the pixels of a token's row
 let reading;
-const at = { layer: 0, head: 0, query: 1 };
+const at = { layer: 0, head: 2, query: 2 };
 
 const field = textBox("input", { type: "text", value: "Ada washed the cup and then she dried it." });
 const story = make("p", { "aria-live": "polite" });

@@ -23,16 +23,16 @@ const heading = (text, chapters, page) => element("span", "", text, link(chapter
 const lane = ({ tokens, ids, rows, states, vector, cut }) => {
   const row = (token, n) =>
     element("div", "ttv-token-row", element("code", n && n < tokens.length - 1 ? "" : "ttv-marker", token), element("small", "", ids[n]),
-      squares(rows[n].slice(0, SHOWN), 0.09, "ttv-strip"), squares(states[n].slice(0, SHOWN), 0.9, "ttv-strip"));
+      squares(rows[n].slice(0, SHOWN), 0.09, "ttv-strip"), make("span", { "aria-hidden": "true" }, "›"), squares(states[n].slice(0, SHOWN), 0.9, "ttv-strip"));
   const all = tokens.map(row);
   if (all.length > ROWS) all.splice(ROWS - 5, all.length - ROWS + 1, element("small", "", `… ${counted(all.length - ROWS + 1, "more token")} …`));
   if (cut) all.push(element("small", "", `The model reads ${tokens.length} tokens at most, so ${counted(cut, "token")} went unread.`));
   const start = Array.from(vector.slice(0, 4), (value) => value.toFixed(3).replace("-", "−")).join(", ");
   return [
     element("div", "ttv-columns", heading("Tokens, ids", "Chapters 1–4", "01_text_to_tokens"),
-      heading("Rows of a table", "Chapters 5–7", "05_the_embedding_table"), heading("In context", "Chapters 8–12", "attention")),
+      heading("Table rows", "Chapters 5–7", "05_the_embedding_table"), heading("In context", "Chapters 8–12", "attention")),
     element("div", "ttv-token-rows", ...all),
-    element("div", "ttv-funnel", heading("Their mean, as one vector", "Chapter 13", "13_retrieval")),
+    element("div", "ttv-pooling", heading("Averaged to one vector", "Chapter 13", "13_retrieval")),
     squares(vector, 0.12, "ttv-vector"),
     element("small", "ttv-numbers", `${start}, … (${vector.length} numbers)`),
   ];
@@ -40,13 +40,12 @@ const lane = ({ tokens, ids, rows, states, vector, cut }) => {
 
 // The two vectors, drawn at the angle that they really make.
 const arrows = [0, 1].map((n) =>
-  shape("g", { class: "ttv-arrow" }, shape("path", { d: "M0 0V-50M-4 -43L0 -51L4 -43" }), shape("text", { y: -57 }, n + 1)));
+  shape("g", { class: "ttv-arrow" }, shape("path", { d: "M0 0V-50M-4 -43L0 -51L4 -43" }), shape("text", { y: -58 }, n + 1)));
 const wedge = shape("path", { class: "ttv-wedge" });
 const number = make("output", { "data-part": "similarity", "aria-label": "Similarity" });
 const result = element("div", "ttv-result",
   shape("svg", { viewBox: "-72 -70 144 82", role: "img", "aria-label": "The angle between the two vectors" }, wedge, ...arrows),
-  element("div", "", element("span", "", "Similarity"), number),
-  element("small", "", "The cosine of the angle between the two vectors: 1 if they point the same way, and near 0 if the texts have nothing in common."));
+  element("div", "", element("span", "", "Similarity"), number, element("small", "", "0 is unrelated, 1 the same")));
 
 const lanes = [0, 1].map((n) => make("div", { class: "ttv-lane", "data-lane": n + 1 }));
 const fields = ["First", "Second"].map((which) => textBox("input", { type: "text", "aria-label": `${which} sentence` }));
@@ -78,7 +77,7 @@ const choose = (pair) => {
 };
 const choices = Object.entries(examples).map(([name, pair]) => button(name, () => choose(pair), "ttv-chip"));
 
-const gate = makeGate("to type any two sentences. It runs on your own device.", (read) => {
+const gate = makeGate("to type any two sentences of your own.", (read) => {
   const readOne = async ({ value }) => {
     const reading = await read({ parts: [value], wanted: ["rows", "states"] });
     return { ...reading, states: reading.states.at(-1) };
@@ -93,8 +92,8 @@ const root = place("pipeline");
 root.append(
   make("div", { class: "ttv-actions", role: "group", "aria-label": "Examples" }, ...choices),
   ...fields.map((field, n) => element("label", "ttv-sentence", element("b", "", n + 1), field)),
-  gate, ...lanes, result,
-  element("small", "ttv-key", `The model is MiniLM. Each square is a number, blue above zero and orange below. A token has ${opening.vector.length}, of which ${SHOWN} are shown. [CLS] and [SEP] mark the ends of a text.`),
+  gate, result, ...lanes,
+  element("small", "ttv-key", `The similarity is the cosine of the angle between the two vectors. The model is MiniLM, and runs on your own device. Each square is a number, blue above zero and orange below. A token has ${opening.vector.length} numbers, of which ${SHOWN} are shown. [CLS] and [SEP] mark the ends of a text.`),
 );
 root.addEventListener("input", update);
 choose(Object.values(examples)[0]);

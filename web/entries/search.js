@@ -3,6 +3,7 @@ import { address, button, counted, element, link, make, prose, settings } from "
 import "../search/search.css";
 
 const AT_ONCE = 8;
+const QUESTION = /^(?:what (?:is|are)|how do(?:es)?) (?:an? |the )?(.+?)(?: work)?\??$/i; // around a term
 let loading;
 const load = () => {
   const glossary = fetch(address(`${settings.search}names.json`)).then((response) => response.json());
@@ -14,22 +15,41 @@ const spellings = (query) => {
   const respelt = (from, to) => query.replace(new RegExp(`(?<=\\w{3})i${from}(?=e|ing|ation)`, "gi"), `i${to}`);
   return [...new Set([query, respelt("s", "z"), respelt("z", "s")])];
 };
-const plain = (term) => term.toLowerCase().replace(/iz(?=e|ing|ation)/g, "is").replace(/[^\p{L}\p{N}]/gu, "").replace(/(?<=..[^s])s$/, "");
+
+// Without capitals, marks, plurals or that difference of spelling, and between spaces.
+const plain = (term) => {
+  const words = term.toLowerCase().replace(/iz(?=e|ing|ation)/g, "is").match(/[\p{L}\p{N}]+/gu) ?? [];
+  return ` ${words.map((word) => word.replace(/(?<=..[^s])s$/, "")).join(" ")} `;
+};
+
+// The entries whose term is the query. Or else those whose term begins with it.
+const named = (query, entries) => {
+  const asked = plain(query);
+  const fitting = (fits) => entries.filter(({ terms }) => terms.map(plain).some(fits));
+  const same = [...fitting((term) => term === asked), ...entries.filter(({ name, terms }) => !terms.length && name === query)];
+  const found = same.length ? same : fitting((term) => term.startsWith(asked));
+  return found.filter((one, n) => found.findIndex(({ name }) => name === one.name) === n).slice(0, 2);
+};
 
 // Pagefind's excerpt is HTML. Only its text and its marks are taken.
-const excerpt = (html) =>
-  [...new DOMParser().parseFromString(html, "text/html").body.childNodes].map((node) =>
-    (node.nodeName === "MARK" ? element("mark", "", node.textContent) : node.textContent));
+const excerpt = ({ excerpt: html, content }) => {
+  const { childNodes, textContent } = new DOMParser().parseFromString(html, "text/html").body;
+  const parts = [...childNodes].map((node) => (node.nodeName === "MARK" ? element("mark", "", node.textContent) : node.textContent));
+  return [content.startsWith(textContent) ? "" : "… ", ...parts, /[.?!]$/.test(textContent) ? "" : " …"];
+};
 
 const entry = ({ link: path, title, book }, ...text) =>
   element("li", "", link(title, path), element("small", "", book), element("p", "", ...text));
 
-const find = async (query) => {
+const find = async (typed) => {
+  const query = typed.match(QUESTION)?.[1] ?? typed;
   const [pagefind, names] = await (loading ??= load());
-  const searches = await Promise.all(spellings(query).map((one) => pagefind.search(one)));
-  const hits = searches.flatMap(({ results }) => results).sort((a, b) => b.score - a.score);
-  const named = names.filter(({ terms }) => terms.some((term) => plain(term) === plain(query)));
-  return [named.slice(0, 2), hits.filter(({ id }, n) => hits.findIndex((other) => other.id === id) === n)];
+  const within = async (part) => {
+    const searches = await Promise.all(spellings(query).map((one) => pagefind.search(one, { filters: { part } })));
+    return searches.flatMap(({ results }) => results).sort((a, b) => b.score - a.score);
+  };
+  const hits = [...(await within("chapters")), ...(await within("exercises"))];
+  return [named(query, names), hits.filter(({ id }, n) => hits.findIndex((other) => other.id === id) === n)];
 };
 
 const attach = (form, holder) => {
@@ -41,14 +61,14 @@ const attach = (form, holder) => {
 
   const search = async () => {
     const query = field.value.trim();
-    const [named, hits] = query ? await find(query) : [[], []];
+    const [first, hits] = query ? await find(query) : [[], []];
     const total = hits.length;
     const next = async () => {
       const pages = await Promise.all(hits.splice(0, AT_ONCE).map((hit) => hit.data()));
-      const fresh = pages.filter(({ meta }) => !named.some((one) => one.link === meta.link));
-      return fresh.map((page) => entry(page.meta, ...excerpt(page.excerpt)));
+      const fresh = pages.filter(({ meta }) => !first.some((one) => one.link === meta.link));
+      return fresh.map((page) => entry(page.meta, ...excerpt(page)));
     };
-    const items = [...named.map((one) => entry(one, element("b", "", `${one.name}. `), ...prose(one.text))), ...(await next())];
+    const items = [...first.map((one) => entry(one, element("b", "", `${one.name}. `), ...prose(one.text))), ...(await next())];
     if (query !== field.value.trim()) return;
     list.replaceChildren(...items);
     const none = `Nothing was found for “${query}”. Try fewer words, or another spelling.`;

@@ -67,7 +67,7 @@ export const makeFiles = () => {
   };
 
   const open = async (file) => {
-    const { answers, student, leftOut } = extract(await file.text(), page);
+    const { answers, student, leftOut } = extract(await file.arrayBuffer(), page);
     const found = boxes.filter(({ question }) => question in answers);
     const lost = found.filter((cell) => ![cell.source, answers[cell.question]].includes(sourceOf(cell)));
     const warning = `This file will replace what you have written for ${lost.map((cell) => cell.question).join(", ")}.`;

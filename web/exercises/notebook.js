@@ -21,13 +21,14 @@ export const fill = (blank, page, answers, student) => {
   return `${JSON.stringify({ ...blank, cells }, null, 1)}\n`;
 };
 
-const codeCells = (text) => {
-  let cells;
+const codeCells = (bytes) => {
+  let text, cells;
   try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     ({ cells } = JSON.parse(text));
   } catch {
+    if (text?.includes("\0") ?? true) throw new BadNotebook("It is not text in UTF-8, as a notebook is. Save it again from Jupyter or Colab.");
     if (!text.trim()) throw new BadNotebook("It is empty.");
-    if (text.includes("\0")) throw new BadNotebook("It is not text in UTF-8, as a notebook is. Save it again from Jupyter or Colab.");
     if (text.trimStart().startsWith("{")) throw new BadNotebook("It is damaged, or was cut short. Download it again.");
   }
   if (!Array.isArray(cells)) throw new BadNotebook("It is not a notebook. Choose an .ipynb file.");
@@ -43,8 +44,8 @@ const typed = (variable, cells) => {
 
 // The file may have been through Jupyter or Colab, and have cells added, moved or renamed.
 // Returns the answers that it holds, whose they are, and the numbers of the cells left out.
-export const extract = (text, page) => {
-  const cells = codeCells(text);
+export const extract = (bytes, page) => {
+  const cells = codeCells(bytes);
   const boxes = page.cells.filter((cell) => cell.question);
   const boxOf = ({ id, source }) =>
     boxes.find(({ question }) => new RegExp(String.raw`^(def|class) +${question}\b|^${question} *=`, "m").test(source)) ??

@@ -4,6 +4,9 @@ import { Stopped } from "./python.js";
 
 export const MARKS = { correct: "✓", wrong: "✗", "not attempted": "○" };
 
+const SMALL_INTEGERS =
+  "In this page NumPy's integers have 32 bits, and in a notebook 64, so a large one may overflow only here. Write `dtype=np.int64`.";
+
 const listing = (text) => element("pre", "", text);
 export const line = (...parts) => element("p", "", ...parts);
 const aside = (text) => element("p", "ttv-aside", ...prose(text));
@@ -29,7 +32,7 @@ export const ofRun = (result) => {
 };
 
 export const ofCheck = (verdict) => {
-  const { status, summary, evidence, mistake, standIns, error, defined, lacking } = verdict;
+  const { status, summary, evidence, mistake, standIns, error, defined, lacking, largeIntegers, source } = verdict;
   const stopped = error ? failure("Your code stopped.", error) : [];
   if (error && !defined) return { look: "wrong", parts: [...stopped, ...surroundings(verdict)] };
   if (lacking.length) return { look: "", parts: failure("It cannot be checked here.", lacking[0]) };
@@ -39,6 +42,7 @@ export const ofCheck = (verdict) => {
   if (evidence) parts.push(listing(evidence));
   if (mistake) parts.push(line(element("b", "", "Likely mistake:"), " ", ...prose(mistake)));
   else if (status === "wrong") parts.push(line("If you are stuck, press Hint."));
+  if (largeIntegers && /\bnp\.|numpy/.test(source)) parts.push(line(...prose(SMALL_INTEGERS)));
   if (standIns) parts.push(line(...prose(standIns)));
   parts.push(...(error ? failure("A line outside the answer failed.", error) : []));
   return { look: status, parts: [...parts, ...surroundings(verdict, status === "correct")] };

@@ -8,11 +8,13 @@ import ast
 import io
 import json
 import linecache
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
+from warnings import catch_warnings
 
 from course_utils.grading import Checker, Verdict
 from course_utils.grading.batch.cells import Cell, came_too_early, in_running_order
@@ -23,6 +25,7 @@ from in_page.surroundings import refusals
 
 MOST_PRINTED = 10_000
 LINES_TO_DEFINE = 20_000  # for a cell that is known not to end
+TOO_LARGE_FOR_32 = re.compile(r"OverflowError|overflow .* scalar|(?<![.\d])\d{10}")
 
 endless: set[str] = set()  # the sources of such cells
 
@@ -76,11 +79,14 @@ class Notebook:
     def check(self, checker: Checker, question: str) -> dict[str, Any]:
         self.report(question)
         refusals.clear()
-        with redirect_stderr(Printed()):
+        with redirect_stderr(Printed()), catch_warnings(record=True) as warned:
             verdict = checker.verdict(question)
         is_defined = callable(self.names.get(question))
         lacking = refusals[:1] if verdict.status != "correct" else []
-        return as_data(verdict) | {"defined": is_defined, "lacking": lacking}
+        signs = " ".join([verdict.evidence, *(str(one.message) for one in warned)])
+        is_large = verdict.status == "wrong" and bool(TOO_LARGE_FOR_32.search(signs))
+        more = {"defined": is_defined, "lacking": lacking, "largeIntegers": is_large}
+        return as_data(verdict) | more
 
 
 def explain(error: BaseException, file: str) -> str:
@@ -91,7 +97,7 @@ def explain(error: BaseException, file: str) -> str:
     if str(error) in refusals:
         text = str(error)
     elif isinstance(error, EndlessLoop):
-        text = f"It was {error}. Does a loop never end?"
+        text = "It went on for too many steps. Does a loop never end?"
     elif isinstance(error, SyntaxError) and error.filename == file:
         line = (error.text or "").strip()
         text, places = f"{type(error).__name__}: {error.msg}", [(error.lineno, line)]

@@ -45,9 +45,10 @@ def furnish() -> None:
     classes = Path(__file__).with_name("classes.json")
     patterns.CLASSES |= json.loads(classes.read_bytes())
     sys.modules["regex"] = patterns
-    _stand_in("filelock", FileLock=lambda *args: refuse(NO_DATA))
-    _stand_in("platformdirs", user_cache_path=lambda *args, **kwargs: refuse(NO_DATA))
-    _stand_in("charset_normalizer", from_bytes=lambda *args, **kwargs: refuse(NO_DATA))
+    # What the package imports in order to fetch and read its data.
+    _stand_in("filelock", FileLock=_no_data)
+    _stand_in("platformdirs", user_cache_path=_no_data)
+    _stand_in("charset_normalizer", CharsetMatch=object, from_bytes=_no_data)
     _stand_in("course_utils.environment", install_missing=lambda peers=(): None)
     builtins.input = lambda prompt="": refuse("input() cannot be answered in the page.")
     sys.meta_path.insert(0, Absent)
@@ -59,6 +60,10 @@ def furnish() -> None:
     from course_utils.display.tables import show_table
 
     vars(views)["show_table"] = show_table
+
+
+def _no_data(*args: Any, **kwargs: Any) -> NoReturn:
+    refuse(NO_DATA)
 
 
 def _stand_in(name: str, **members: Any) -> ModuleType:
