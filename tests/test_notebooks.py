@@ -84,7 +84,9 @@ def test_a_cell_that_the_grader_skips_lends_an_answer_no_import(name):
 def test_a_link_between_pages_names_a_source_file_so_that_jupyterlab_follows_it():
     pages = [*ROOT.glob("chapters/*.*"), *ROOT.glob("exercises/*.ipynb")]
     link = r"""(\]\(|href=\\?")(?!http)[\w./]+\.html"""
-    assert [page.name for page in pages if re.search(link, page.read_text("utf-8"))] == []
+    assert [
+        page.name for page in pages if re.search(link, page.read_text("utf-8"))
+    ] == []
 
 
 def test_all_notebooks_start_with_the_same_set_up_cell():

@@ -83,7 +83,7 @@ def test_python_loads_only_once_the_reader_starts_and_is_under_12_mb(page, built
 def test_what_goes_wrong_is_said_plainly_and_as_text(page):
     page.goto("exercises/03_wordpiece_and_unigram.html")
     said = {
-        f"print({MARKUP!r})\n6 * 7": f"{MARKUP}\n42",
+        f"print({MARKUP!r})\n6 * 7": re.escape(f"{MARKUP}\n42"),
         "x = 1\nx / 0": "ZeroDivisionError.*In line 2: x / 0",
         "def f(:": "SyntaxError.*In line 1",
         "%pip install x": "only in a notebook",
@@ -152,7 +152,7 @@ def test_the_download_gets_the_pages_score_and_opens_again(page, tmp_path):
     nbformat.validate(nbformat.read(path := download(page, tmp_path / "in"), 4))
     (row,) = grade(tmp_path / "in", tmp_path / "out").values()
     assert [f"{float(row[q]):g} / {n}" for q, n in POINTS.items()] == points
-    assert (row["name"], row["id"].lstrip("'")) == (name, "007")
+    assert row["student"] == f"{name} (007)"
 
     page.evaluate("localStorage.clear()")
     page.reload()
@@ -179,7 +179,9 @@ def test_a_notebook_from_elsewhere_opens_and_names_what_it_leaves_out(page, root
     page.once("dialog", lambda dialog: dialog.accept())
     with zipfile.ZipFile(root / "tests/release/955efd6/files.zip") as released:
         old = released.read(f"class/{BPE}.ipynb")
-    assert re.match(r"Took 6 answers from \S+( by [^.]*)?\.$", open_file(page, old))
+    assert "Took 6 answers" in open_file(page, old)
+    cells = ["".join(cell["source"]) for cell in json.loads(old)["cells"]]
+    assert all(code_in(page, one) in set(cells) - {STARTERS[one]} for one in POINTS)
 
 
 def test_a_file_that_is_not_this_notebook_is_refused_with_the_cause(page, root):

@@ -21,6 +21,7 @@ ODD = [
     " ",
     "a",
     "?",
+    ".",
     MARKUP,
     "[SEP] [MASK]x [sep] [UNK]",
     "🦦 東京 İ ß",

@@ -44,5 +44,6 @@ def test_typed_markup_stays_text(stepper):
 
 
 def test_a_long_word_is_not_cut_short(stepper):
+    stepper.get_by_label("Your own word").clear()
     stepper.get_by_label("Your own word").press_sequentially("lo" * 40)
     assert len(own_tokens(stepper)) == 81

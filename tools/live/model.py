@@ -22,6 +22,9 @@ from course_utils.transformer.model.block import Block
 from tools.live.npm import MODULES
 
 RUNTIME = MODULES / "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm"
+# The weights that share a scale. With one for all of an output's, a text such as "."
+# falls to a cosine of 0.996 with Python's.
+GROUP = 16
 SHOWN = 12  # how many of a token's numbers the front page draws
 EXAMPLES = {
     "Same meaning": ("The cat is asleep on the sofa.", "A kitten naps on a couch."),
@@ -88,26 +91,42 @@ def export(body: Transformer) -> onnx.ModelProto:
 
 
 def in_8_bits(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Store each matrix as bytes, with a scale for each of its outputs.
+    """Store the table of tokens and the layers' matrices as bytes, with their scales.
 
     The page widens them again as it loads. Computing in 8 bits too would be quicker,
     but moves attention weights by as much as 0.2.
     """
     graph = model.graph
     multiplied = {node.input[1] for node in graph.node if node.op_type == "MatMul"}
-    for stored in [tensor for tensor in graph.initializer if len(tensor.dims) == 2]:
-        name, weights = stored.name, numpy_helper.to_array(stored)
-        axis = 0 if name in multiplied else 1  # or else it is a table of rows
-        scale = np.abs(weights).max(axis, keepdims=True).clip(min=1e-12) / 127
-        small = np.round(weights / scale).astype(np.int8)
-        stored.CopyFrom(numpy_helper.from_array(small, f"{name}.bytes"))
-        graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
-        wide, floats = f"{name}.wide", onnx.TensorProto.FLOAT
-        cast = helper.make_node("Cast", [f"{name}.bytes"], [wide], to=floats)
-        scaled = helper.make_node("Mul", [wide, f"{name}.scale"], [name])
-        graph.node.insert(0, scaled)
-        graph.node.insert(0, cast)
+    for stored in list(graph.initializer):
+        if (name := stored.name) not in {*multiplied, "body.tokens.weight"}:
+            continue
+        weights = numpy_helper.to_array(stored)
+        if name in multiplied:  # (inputs, outputs)
+            groups = weights.reshape(-1, GROUP, weights.shape[1])
+        else:  # a scale for each token
+            groups = weights
+        largest = np.abs(groups).max(axis=1, keepdims=True)
+        scale = (largest / 127).clip(min=1e-6).astype(np.float16)
+        small = np.round(groups / scale).clip(-127, 127).astype(np.int8)
+        parts = {"bytes": small, "scale": scale, "shape": np.array(weights.shape)}
+        graph.initializer.remove(stored)
+        for part, array in parts.items():
+            graph.initializer.append(numpy_helper.from_array(array, f"{name}.{part}"))
+        for node in reversed(_widening(name)):
+            graph.node.insert(0, node)
     return model
+
+
+def _widening(name: str) -> list[onnx.NodeProto]:
+    numbers, scales, groups = (f"{name}.{n}" for n in ("numbers", "scales", "groups"))
+    floats = onnx.TensorProto.FLOAT
+    return [
+        helper.make_node("Cast", [f"{name}.bytes"], [numbers], to=floats),
+        helper.make_node("Cast", [f"{name}.scale"], [scales], to=floats),
+        helper.make_node("Mul", [numbers, scales], [groups]),
+        helper.make_node("Reshape", [groups, f"{name}.shape"], [name]),
+    ]
 
 
 @torch.no_grad()

@@ -3,11 +3,11 @@
 import builtins
 import json
 import sys
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-import course_utils
 from in_page import patterns
 
 USE_NUMPY = "Use NumPy here, which is enough for every question, or work in Colab."
@@ -55,8 +55,9 @@ def furnish() -> None:
 
     # Of the package's views, only the table works without Matplotlib.
     _stand_in("IPython.display", display=lambda shown, raw: print(shown["text/plain"]))
-    views = _stand_in("course_utils.display")
-    views.__path__ = [str(course_utils.PACKAGE / "display")]
+    spec = find_spec("course_utils.display")
+    assert spec
+    views = sys.modules[spec.name] = module_from_spec(spec)  # and its code is not run
     from course_utils.display.tables import show_table
 
     vars(views)["show_table"] = show_table
