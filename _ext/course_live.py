@@ -34,6 +34,7 @@ NEEDS = {
     "ask": ["model", "passages"],
 }
 SPHINX_SEARCH = ["searchindex.js", "_static/searchtools.js", "_static/language_data.js"]
+SET_UP = "../chapters/setup.html#in-colab"  # for a site with no public address
 NEEDS_A_NOTEBOOK = (
     "This next cell needs the course's data or PyTorch. To run it, "
     '<a href="#my-notebook">download your notebook</a> and upload that to '
@@ -66,7 +67,8 @@ def parts_of(app: Sphinx) -> "Parts | None":
 
 
 def notice(text: str, colab: str = "") -> str:
-    link = f' <a href="{html.escape(colab)}">Open it in Colab</a>.' if colab else ""
+    words = "See how to open it in Colab" if colab == SET_UP else "Open it in Colab"
+    link = f' <a href="{html.escape(colab)}">{words}</a>.' if colab else ""
     return f'<p class="ttv-notice">{text}{link}</p>'
 
 
@@ -78,7 +80,8 @@ def prepare_exercise(body: str, name: str, colab: str, is_live: bool) -> str:
     """Say, at the top and at each cell that needs it, what can be run where."""
     if exercises.needs_torch(name):
         opening = notice("This project needs PyTorch, which a web page lacks.", colab)
-    elif is_live:
+        return body.replace("<p>", f"{opening}<p>", 1)
+    if is_live:
         without = notice("To answer here, allow JavaScript.", colab)
         opening = f"{card('exercise')}<noscript>{without}</noscript>"
         before, *drawn = CELL.split(body)
@@ -114,7 +117,7 @@ def add_parts(
     settings: dict[str, Any] = {}
     if (name := page.removeprefix("exercises/")) in EXERCISES:
         address = find_address(Path(app.srcdir))
-        colab = address.colab(page) if address else "../chapters/setup.html#in-colab"
+        colab = address.colab(page) if address else SET_UP
         body = prepare_exercise(body, name, colab, is_live=bool(parts))
         if not exercises.needs_torch(name):
             wanted.append("exercises")

@@ -1,5 +1,7 @@
 """The Sphinx extension that fits Jupyter Book to this course."""
 
+import html
+import re
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -38,6 +40,25 @@ def drop_thebe(
     ]
 
 
+def put_exercises_in_order(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    """Next and Previous take in each chapter's exercises, which the menu lists apart."""
+    pages = list(app.config.external_site_map)
+    apart = [name for name in pages if re.match(r"exercises/\d", name)]
+    order = []
+    for name in (name for name in pages if name not in apart):
+        order += [
+            name,
+            *(e for e in apart if e == name.replace("chapters", "exercises")),
+        ]
+    if page in order:
+        for key, step in [("prev", -1), ("next", 1)]:
+            if 0 <= (place := order.index(page) + step) < len(order):
+                title = html.escape(app.env.titles[order[place]].astext())
+                context[key] = {"link": context["pathto"](order[place]), "title": title}
+
+
 def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
     """Serve MathJax ourselves. Placed in _static/ beforehand, it would load twice."""
     if error is None and app.builder.format == "html":
@@ -50,5 +71,6 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", read_only_listed_pages, priority=950)  # after the TOC
     app.connect("html-page-context", drop_thebe)
+    app.connect("html-page-context", put_exercises_in_order)
     app.connect("build-finished", copy_mathjax)
     return {"parallel_read_safe": True}

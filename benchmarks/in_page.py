@@ -27,8 +27,9 @@ WAIT = """async (target, [value, part]) => {
         () => box.textContent.endsWith("…") || resolve()
     ).observe(box, {childList: true, subtree: true}));
     const start = performance.now();
+    const typing = new Event("input", {bubbles: true});
     if (value === null) target.click();
-    else Object.assign(target, {value}).dispatchEvent(new Event("input", {bubbles: true}));
+    else Object.assign(target, {value}).dispatchEvent(typing);
     await changed;
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return (performance.now() - start) / 1000;

@@ -13,6 +13,7 @@ from tests.site.driving import MARKUP
 LEADS = {
     "RoPE": "08_positional_encoding.html#rotary-positions",
     "cosine": "07_the_geometry_of_meaning.html#neighbours",
+    "cosine similarity": "07_the_geometry_of_meaning.html#neighbours",
     "negative sampling": "06_word2vec.html#negative-sampling",
     "logits": "primer.html#tensors-and-shapes",
     "perplexity": "05_the_embedding_table.html#one-table-or-two",
@@ -93,6 +94,16 @@ def test_the_papers_are_in_order(built):
     papers = soup_of(built, "references.html").select("#papers > p")[1:]
     surnames = [re.match(r"\w+", paper.text)[0] for paper in papers]
     assert surnames == sorted(surnames) and len(surnames) > 40
+
+
+def test_next_leads_from_a_chapter_through_its_exercises_to_the_next(built):
+    page, visited = "chapters/03_wordpiece_and_unigram.html", []
+    for _ in range(4):
+        page = urljoin(
+            page, soup_of(built, f"../{page}").select_one(".right-next")["href"]
+        )
+        visited.append(page[:12])
+    assert visited == ["exercises/03", "chapters/04_", "exercises/04", "exercises/pr"]
 
 
 def test_the_contents_follow_the_reader_and_close_after_a_tap(page):

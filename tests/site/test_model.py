@@ -92,6 +92,19 @@ def test_the_front_page_loads_the_stated_size_on_a_click_and_reads(page, encoder
     expect(box.locator("img")).to_have_count(0)
 
 
+def test_what_the_front_page_says_of_its_examples_is_so(page):
+    page.goto("chapters/index.html")
+    pairs = {name: one["pair"] for name, one in settings_of(page)["examples"].items()}
+    cosine = {name: np.dot(a["vector"], b["vector"]) for name, (a, b) in pairs.items()}
+    assert min(cosine["Same meaning"], cosine["Opposites"]) > 0.7
+    assert abs(cosine["Unrelated"]) < 0.1 and cosine["Same words"] > 0.95
+    first, second = (set(one["tokens"][1:-2]) for one in pairs["Same meaning"])
+    assert first & second == {"on"}
+    for part, is_same in [("rows", True), ("states", False)]:
+        a, b = (one[part][one["tokens"].index("bank")] for one in pairs["Two senses"])
+        assert (a == b) == is_same
+
+
 def test_a_failed_download_of_the_model_can_be_tried_again(page):
     page.goto("chapters/index.html")
     page.context.route("**/model.onnx*", lambda route: route.abort())
@@ -109,7 +122,7 @@ def test_the_explorer_shows_the_chosen_heads_weights(page, encoder):
     maps = attention_maps(encoder.body, [encoder.frame(text)])[:, 0]
 
     def expect_head(layer, head):
-        expect(box).to_contain_text(f"In head {head} of layer {layer}, they")
+        expect(box).to_contain_text(f"In head {head} of layer {layer}, “they”")
         shown = list(map(float, box.locator(".ttv-keys small").all_inner_texts()))
         assert shown == pytest.approx(maps[layer, head, 6].tolist(), abs=0.04)
 

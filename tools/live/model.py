@@ -5,7 +5,6 @@ import json
 import logging
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -25,14 +24,6 @@ RUNTIME = MODULES / "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm"
 # The weights that share a scale. With one for all of an output's, a text such as "."
 # falls to a cosine of 0.996 with Python's.
 GROUP = 16
-SHOWN = 12  # how many of a token's numbers the front page draws
-EXAMPLES = {
-    "Same meaning": ("The cat is asleep on the sofa.", "A kitten naps on a couch."),
-    "Unrelated": ("The cat is asleep on the sofa.", "Taxes rose again in April."),
-    "Same words": ("The dog bit the man.", "The man bit the dog."),
-    "Two senses": ("We fished from the river bank.", "The bank raised its rates."),
-    "Opposites": ("I loved this film.", "I hated this film."),
-}
 
 
 class Opened(nn.Module):
@@ -99,13 +90,15 @@ def in_8_bits(model: onnx.ModelProto) -> onnx.ModelProto:
     graph = model.graph
     multiplied = {node.input[1] for node in graph.node if node.op_type == "MatMul"}
     for stored in list(graph.initializer):
-        if (name := stored.name) not in {*multiplied, "body.tokens.weight"}:
-            continue
-        weights = numpy_helper.to_array(stored)
-        if name in multiplied:  # (inputs, outputs)
+        name, weights = stored.name, numpy_helper.to_array(stored)
+        if name in multiplied:  # a layer's, as (inputs, outputs)
             groups = weights.reshape(-1, GROUP, weights.shape[1])
-        else:  # a scale for each token
+        elif "blocks" in name and weights.ndim == 2:  # as (outputs, inputs)
+            groups = weights.reshape(-1, GROUP)
+        elif name == "body.tokens.weight":  # a scale for each token is enough
             groups = weights
+        else:
+            continue
         largest = np.abs(groups).max(axis=1, keepdims=True)
         scale = (largest / 127).clip(min=1e-6).astype(np.float16)
         small = np.round(groups / scale).clip(-127, 127).astype(np.int8)
@@ -127,26 +120,3 @@ def _widening(name: str) -> list[onnx.NodeProto]:
         helper.make_node("Mul", [numbers, scales], [groups]),
         helper.make_node("Reshape", [groups, f"{name}.shape"], [name]),
     ]
-
-
-@torch.no_grad()
-def examples(encoder: SentenceEncoder) -> dict[str, list[dict[str, Any]]]:
-    """What the front page shows until the model is loaded."""
-
-    def read(text: str) -> dict[str, Any]:
-        ids = encoder.frame(text)
-        rows, states, _ = Opened(encoder.body)(torch.tensor(ids))
-        return {
-            "text": text,
-            "tokens": [encoder.tokenizer.token_of[i] for i in ids],
-            "ids": ids,
-            "rows": _short(rows[:, :SHOWN].numpy()),
-            "states": _short(states[-1, :, :SHOWN].numpy()),
-            "vector": _short(encoder.encode(text)[0]),
-        }
-
-    return {name: list(map(read, pair)) for name, pair in EXAMPLES.items()}
-
-
-def _short(numbers: np.ndarray) -> Any:
-    return numbers.astype(float).round(4).tolist()

@@ -10,6 +10,7 @@ from typing import Any
 
 from course_utils.retrieval import SentenceEncoder
 from tools.live import model, npm, python, search
+from tools.live.examples import examples
 from tools.live.files import publish, publish_packed
 from tools.live.sections import Section
 
@@ -39,7 +40,7 @@ def publish_parts(
         "python": publish_packed(site, "python", python.files(kept)),
         "model": publish_packed(site, "model", model.files(encoder, kept)),
         "passages": publish_packed(site, "passages", passages),
-        "examples": model.examples(encoder),
+        "examples": examples(encoder),
     }
     credited = {name: npm.describe(name) for name in sorted([*packages, "pagefind"])}
     credited["numpy"] = python.describe_numpy(kept)

@@ -50,8 +50,8 @@ const move = (to) => {
   }));
   const most = own.indexOf(Math.max(...own));
   const rest = cut ? ` Only ${MOST} tokens fit here, so the last ${counted(cut, "token")} went unread.` : "";
-  story.replaceChildren(`In head ${at.head} of layer ${at.layer}, `, element("code", "", tokens[at.query]), " gives most to ",
-    element("code", "", tokens[most]), `: ${own[most].toFixed(2)}.${rest}`);
+  story.replaceChildren(`In head ${at.head} of layer ${at.layer}, “`, element("code", "", tokens[at.query]), "” looks most at “",
+    element("code", "", tokens[most]), `”, with a weight of ${own[most].toFixed(2)}.${rest}`);
 };
 
 const show = (next) => {
@@ -65,7 +65,7 @@ const show = (next) => {
 };
 
 const body = make("div", { hidden: "" },
-  element("p", "ttv-aside", "Each small square is one head's table of weights. A row of squares is a layer. Pick one, and then a token."),
+  element("p", "ttv-aside", "Each small square is one head's table of weights. A row of squares is a layer, counted from 0. Pick a square, and then a token."),
   grid, element("div", "ttv-fields", layers.dom, heads.dom),
   element("div", "ttv-links", element("b", "", "This token…"), element("span"), element("b", "", "…looks at these"), queries, lines, keys), story);
 

@@ -27,6 +27,8 @@ page.cells.forEach((cell, n) => {
 });
 document.querySelector("#handing-in > h2").after(makeFiles());
 document.querySelector(".ttv-launch a[href$='.ipynb'][download]").textContent = "Download blank";
+// The theme's menu offers the blank notebook too, which might be handed in by mistake.
+document.querySelector(".btn-download-source-button")?.closest("li").remove();
 
 const kept = make("span", { "aria-live": "polite" });
 const key = (name) => element("kbd", "", name);

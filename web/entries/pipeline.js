@@ -4,8 +4,8 @@ import { latestOnly, makeGate } from "../model/gate.js";
 import "../model/pipeline.css";
 
 const ROWS = 14; // of tokens, before the middle ones are left out
-const { examples } = settings;
-const [[opening]] = Object.values(examples);
+const examples = Object.entries(settings.examples).map(([name, example]) => ({ name, ...example }));
+const [opening] = examples[0].pair;
 const SHOWN = opening.rows[0].length;
 
 // Blue for a number above zero, and orange for one below. `full` gets the whole colour.
@@ -45,7 +45,7 @@ const wedge = shape("path", { class: "ttv-wedge" });
 const number = make("output", { "data-part": "similarity", "aria-label": "Similarity" });
 const result = element("div", "ttv-result",
   shape("svg", { viewBox: "-72 -70 144 82", role: "img", "aria-label": "The angle between the two vectors" }, wedge, ...arrows),
-  element("div", "", element("span", "", "Similarity"), number, element("small", "", "0 is unrelated, 1 the same")));
+  element("div", "", element("span", "", "Similarity"), number, element("small", "", "near 0: unrelated · 1: same")));
 
 const lanes = [0, 1].map((n) => make("div", { class: "ttv-lane", "data-lane": n + 1 }));
 const fields = ["First", "Second"].map((which) => textBox("input", { type: "text", "aria-label": `${which} sentence` }));
@@ -58,24 +58,27 @@ const draw = (readings) => {
   const [x, y] = [34 * Math.sin(half), -34 * Math.cos(half)];
   wedge.setAttribute("d", `M0 0L${-x} ${y}A34 34 0 0 1 ${x} ${y}Z`);
   number.value = (Math.round(100 * cosine) / 100).toFixed(2).replace("-", "−");
-  root.classList.remove("ttv-behind");
 };
+
+const note = make("p", { class: "ttv-note", "aria-live": "polite" });
 
 let readTyped;
 const update = () => {
-  const isTyped = (pair) => pair.every(({ text }, n) => text === fields[n].value);
-  Object.values(examples).forEach((pair, n) => choices[n].setAttribute("aria-pressed", isTyped(pair)));
-  const example = Object.values(examples).find(isTyped);
+  const example = examples.find(({ pair }) => pair.every(({ text }, n) => text === fields[n].value));
+  examples.forEach((one, n) => choices[n].setAttribute("aria-pressed", one === example));
+  const isEmpty = fields.some(({ value }) => !value.trim());
+  const own = readTyped ? "Your own sentences, read by the model as you type." : "Load the model to have it read your own sentences.";
+  note.textContent = example?.note ?? (isEmpty ? "Type a sentence in each box." : own);
+  root.classList.toggle("ttv-behind", isEmpty || !(example || readTyped));
   if (readTyped) readTyped();
-  else if (example) draw(example);
-  else root.classList.add("ttv-behind");
+  else if (example) draw(example.pair);
 };
 
 const choose = (pair) => {
   pair.forEach(({ text }, n) => (fields[n].value = text));
   update();
 };
-const choices = Object.entries(examples).map(([name, pair]) => button(name, () => choose(pair), "ttv-chip"));
+const choices = examples.map(({ name, pair }) => button(name, () => choose(pair), "ttv-chip"));
 
 const gate = makeGate("to type any two sentences of your own.", (read) => {
   const readOne = async ({ value }) => {
@@ -90,11 +93,12 @@ const gate = makeGate("to type any two sentences of your own.", (read) => {
 
 const root = place("pipeline");
 root.append(
+  element("b", "ttv-title", "How alike are two sentences?"),
   make("div", { class: "ttv-actions", role: "group", "aria-label": "Examples" }, ...choices),
   ...fields.map((field, n) => element("label", "ttv-sentence", element("b", "", n + 1), field)),
-  gate, result, ...lanes,
-  element("small", "ttv-key", `The similarity is the cosine of the angle between the two vectors. The model is MiniLM, and runs on your own device. Each square is a number, blue above zero and orange below. A token has ${opening.vector.length} numbers, of which ${SHOWN} are shown. [CLS] and [SEP] mark the ends of a text.`),
+  gate, result, note, ...lanes,
+  element("small", "ttv-key", `The similarity is the cosine of the angle between the two vectors. The model is MiniLM, and runs on your own device. Each square is a number, blue above zero and orange below. A token has ${opening.vector.length} numbers, of which ${SHOWN} are shown. [CLS] and [SEP] mark the ends of a text, and ## the later part of a word.`),
 );
 root.addEventListener("input", update);
-choose(Object.values(examples)[0]);
+choose(examples[0].pair);
 document.querySelector("article div.cell").remove(); // the still picture, which this replaces

@@ -17,6 +17,7 @@ watch(() => {
   place("progress").replaceChildren(
     element("p", "", element("b", "", "Your progress: "), `${right(every)} of ${every.length} questions answered correctly ${where}.`),
     element("ul", "", ...all.map(tile)),
+    element("p", "ttv-aside", "Projects 2 to 4 need PyTorch, so they are done in a notebook and not counted here."),
   );
 
   const last = all.findLastIndex(({ standings }) => standings.some(Boolean));

@@ -63,6 +63,7 @@ const gate = makeGate("to put these sentences on the slider.", (read) => {
     }
   });
   actions.replaceChildren(button("Put them on the slider", send, "ttv-main"));
+  place("senses").oninput = () => (status.textContent = "The slider does not have these changes yet.");
   send();
 });
 const actions = element("div", "ttv-actions");
