@@ -43,7 +43,7 @@ def drop_thebe(
 def put_exercises_in_order(
     app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
 ) -> None:
-    """Next and Previous take in each chapter's exercises, which the menu lists apart."""
+    """Next and Previous take in the exercises, which the menu lists apart."""
     pages = list(app.config.external_site_map)
     apart = [name for name in pages if re.match(r"exercises/\d", name)]
     order = []

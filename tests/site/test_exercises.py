@@ -86,9 +86,12 @@ def test_what_goes_wrong_is_said_plainly_and_as_text(page):
         f"print({MARKUP!r})\n6 * 7": re.escape(f"{MARKUP}\n42"),
         "x = 1\nx / 0": "ZeroDivisionError.*In line 2: x / 0",
         "def f(:": "SyntaxError.*In line 1",
-        "%pip install x": "only in a notebook",
+        "%%time\n%pip install x\n1 + 1": "only in a notebook: %pip install x\n2",
+        "import nltk": "no module nltk.*Colab",
+        "import course_utils.retrieval": "PyTorch does not run",
+        "def f():\n  while 1: print('i', 1)\nf()": "^i 1\n.*never end.*In line 2",
         "import torch.nn": "PyTorch does not run.*Use NumPy.*Colab",
-        "from scipy import stats": "no scipy.*Colab",
+        "from scipy import stats": "no module scipy.*Colab",
         "import regex\nregex.findall(r'\\p{L}', 'ñ1')": r"\['ñ'\].*Python's re.*Colab",
         "from course_utils.data import load_corpus\nload_corpus()": "data.*Colab",
         "input()": "cannot be answered",
@@ -102,6 +105,8 @@ def test_what_goes_wrong_is_said_plainly_and_as_text(page):
     expect(page.locator("article img")).to_have_count(0)
     said = press(page, "count_cuts", "Check", f"{start}import torch")
     assert "cannot be checked here" in said and "Wrong" not in said
+    assert "cannot be checked" in press(page, "count_cuts", "Check", "import torch")
+    expect(page.locator(".ttv-score")).to_contain_text("cannot run here")
     in_numpy = f"""import numpy as np\n{start}n = np.zeros(len(word) + 1, int)
     n[0] = 1
     for i in range(1, len(word) + 1):
@@ -149,6 +154,11 @@ def test_the_download_gets_the_pages_score_and_opens_again(page, tmp_path):
     assert points == ["0 / 1", "2 / 2", "2 / 2", "4 / 4", "0 / 3", "0 / 4"]
     expect(page.locator(".ttv-score")).to_contain_text("Total: 8 / 16")
 
+    write(page, "count_pairs", "")
+    expect(page.locator(".ttv-score")).to_contain_text("Total: 6 / 16")  # until checked
+    write(page, "count_pairs", typed["count_pairs"])
+    expect(page.locator(".ttv-score")).to_contain_text("Total: 8 / 16")
+
     nbformat.validate(nbformat.read(path := download(page, tmp_path / "in"), 4))
     (row,) = grade(tmp_path / "in", tmp_path / "out").values()
     assert [f"{float(row[q]):g} / {n}" for q, n in POINTS.items()] == points
@@ -166,10 +176,12 @@ def test_a_notebook_from_elsewhere_opens_and_names_what_it_leaves_out(page, root
     cells = cells_of(solved=False)
     cells[1] += "\nimport heapq"
     place = cells.index(STARTERS["merge_pair"])
-    cells[place : place + 1] = ["LIMIT = 3", RIGHT["merge_pair"], "print(LIMIT)"]
+    left = ["print(LIMIT)", "def merge_pair(a draft"]
+    cells[place : place + 1] = ["LIMIT = 3", RIGHT["merge_pair"], *left]
     text = notebook(cells, name="Ada", id="1").replace("\\n", "\\r\\n")
     said = open_file(page, f"\ufeff{text}")
-    assert f"Took 1 answer from mine.ipynb, by Ada. Its cell {place + 4} has" in said
+    assert said.startswith("Took 1 answer from mine.ipynb, by Ada.")
+    assert re.findall("“(.*?)”", said) == left
     parts = ["import heapq", "LIMIT = 3", RIGHT["merge_pair"]]
     assert code_in(page, "merge_pair") == "\n\n\n".join(parts)
 

@@ -22,6 +22,7 @@ LEADS = {
     "what is layer normalization?": "09_contextual_embeddings.html#part-3-normalise",
     "positional encoding": "08_positional_encoding.html#positional-encoding",
     "SpanBERT": "12_the_bert_family.html#spanbert",
+    "<|endoftext|>": "special-tokens",
     "gradescope": "teaching.html#on-gradescope",
     "load_tokenizer": "api.html#tokenization.load_tokenizer",
 }

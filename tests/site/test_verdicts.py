@@ -77,12 +77,14 @@ def test_every_answer_that_needs_no_torch_gets_the_same_verdict(page, root):
     files = json.dumps(
         {p.name: p.read_text("utf-8") for p in paths}, ensure_ascii=False
     )
-    assert not ask(cells=[[1, BRING_ANSWERS.format(files=files)]], shown=1)["errors"]
+    assert not ask(cells=[[1, BRING_ANSWERS.format(files=files)]], own=1)["errors"]
 
     same, lacking, different = 0, [], []
     for name, question, cells in all_answers():
         numbered = [list(pair) for pair in enumerate(cells, start=1)]
-        reply = ask(exercise=name, question=question, cells=numbered, handedOut=[])
+        reply = ask(
+            exercise=name, question=question, cells=numbered, handedOut=[], own=1
+        )
         assert reply["errors"] == {}
         if (there := reply["verdict"])["lacking"]:
             lacking += there["lacking"]

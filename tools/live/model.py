@@ -91,6 +91,7 @@ def in_8_bits(model: onnx.ModelProto) -> onnx.ModelProto:
     multiplied = {node.input[1] for node in graph.node if node.op_type == "MatMul"}
     for stored in list(graph.initializer):
         name, weights = stored.name, numpy_helper.to_array(stored)
+        groups: np.ndarray
         if name in multiplied:  # a layer's, as (inputs, outputs)
             groups = weights.reshape(-1, GROUP, weights.shape[1])
         elif "blocks" in name and weights.ndim == 2:  # as (outputs, inputs)

@@ -42,7 +42,7 @@ const entry = ({ link: path, title, book }, ...text) =>
   element("li", "", link(title, path), element("small", "", book), element("p", "", ...text));
 
 const find = async (typed) => {
-  const query = typed.match(QUESTION)?.[1] ?? typed;
+  const query = (typed.match(QUESTION)?.[1] ?? typed).replace(/\p{S}/gu, " "); // Pagefind indexes no signs
   const [pagefind, names] = await (loading ??= load());
   const within = async (part) => {
     const searches = await Promise.all(spellings(query).map((one) => pagefind.search(one, { filters: { part } })));

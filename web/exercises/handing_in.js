@@ -74,9 +74,10 @@ export const makeFiles = () => {
     if (lost.length && !confirm(warning)) return "Nothing was changed.";
     for (const cell of found) keep(cell, answers[cell.question]);
     for (const key in LABELS) if (student[key]) write(`student/${key}`, student[key]);
-    const [cells, has] = leftOut.length > 1 ? ["cells", "have"] : ["cell", "has"];
-    const rest = leftOut.length ? ` Its ${cells} ${leftOut.join(", ")} ${has} no place here, and stayed in the file.` : "";
-    return `Took ${counted(found.length, "answer")} from ${file.name}${student.name ? `, by ${student.name}` : ""}.${rest}`;
+    const starts = leftOut.map((source) => `“${source.trim().split("\n")[0].slice(0, 50)}”`).join(", ");
+    const rest = starts && `, and ${counted(leftOut.length, "code cell")} with no place here, starting ${starts}`;
+    const taken = `Took ${counted(found.length, "answer")} from ${file.name}${student.name ? `, by ${student.name}` : ""}.`;
+    return `${taken} Left in the file: its text cells${rest}.`;
   };
 
   const picker = make("input", { type: "file", accept: ".ipynb", hidden: "" });

@@ -1,5 +1,12 @@
 // The reader's work as an .ipynb file, and back again. `page` is the build's account of
 // the exercise: its name, and its code cells, each with an id, a role and a source.
+import { pythonLanguage } from "@codemirror/lang-python";
+
+const isBroken = ({ source }) => {
+  const cursor = pythonLanguage.parser.parse(`${source}\n`).cursor();
+  while (cursor.next()) if (cursor.type.isError) return true;
+  return false;
+};
 const textOf = (cell) => [cell.source ?? ""].flat().join("").replace(/\r\n?/g, "\n");
 const squeezed = (source) => source.replace(/\s+/g, "");
 const DEFINES = /^(def |class |import |from \S+ import |@|[\w, ]+(:[^=\n]+)?=(?!=))/m;
@@ -32,8 +39,7 @@ const codeCells = (bytes) => {
     if (text.trimStart().startsWith("{")) throw new BadNotebook("It is damaged, or was cut short. Download it again.");
   }
   if (!Array.isArray(cells)) throw new BadNotebook("It is not a notebook. Choose an .ipynb file.");
-  return cells.flatMap((cell, n) =>
-    cell?.cell_type === "code" ? [{ number: n + 1, id: cell.id ?? cell.metadata?.id, source: textOf(cell) }] : []);
+  return cells.filter((cell) => cell?.cell_type === "code").map((cell) => ({ id: cell.id ?? cell.metadata?.id, source: textOf(cell) }));
 };
 
 const typed = (variable, cells) => {
@@ -43,7 +49,7 @@ const typed = (variable, cells) => {
 };
 
 // The file may have been through Jupyter or Colab, and have cells added, moved or renamed.
-// Returns the answers that it holds, whose they are, and the numbers of the cells left out.
+// Returns the answers that it holds, whose they are, and the code that was left out.
 export const extract = (bytes, page) => {
   const cells = codeCells(bytes);
   const boxes = page.cells.filter((cell) => cell.question);
@@ -58,24 +64,27 @@ export const extract = (bytes, page) => {
   const startLines = page.cells.find(({ role }) => role === "start").source.split("\n");
   const isOurs = (line) => startLines.includes(line) || /start_exercise|^\s*student_(name|id) *=/.test(line);
   const [parts, leftOut] = [new Map(boxes.map((box) => [box, []])), []];
-  let helpers = []; // which go into the box of the next answer, or else of the last
-  for (const cell of cells) {
+  const helpers = []; // which go into the box of the next answer, or else of the last
+  const own = cells.filter(({ source }) => !handedOut.has(squeezed(source)) && !/install_missing\(|^# A picture/.test(source));
+  for (const cell of own) {
     const box = boxOf(cell);
-    if (handedOut.has(squeezed(cell.source)) || /install_missing\(|^# A picture/.test(cell.source)) continue;
     if (box) {
-      parts.get(box).push(...helpers.splice(0).map(({ source }) => source), cell.source);
+      // An abandoned draft would break the whole box, where in a notebook it only fails.
+      const isDraft = isBroken(cell) && own.some((other) => boxOf(other) === box && !isBroken(other));
+      if (isDraft) leftOut.push(cell.source);
+      else parts.get(box).push(...helpers.splice(0), cell.source);
       continue;
     }
     const isMixed = /start_exercise\(|^\s*student_(name|id) *=/m.test(cell.source);
     const source = (isMixed ? cell.source.split("\n").filter((line) => !isOurs(line)).join("\n") : cell.source).trim();
-    if (DEFINES.test(source) && !/^[%!]|exercise\.(passed|ready)\(/m.test(source)) helpers.push({ ...cell, source });
-    else if (source) leftOut.push(cell.number);
+    if (DEFINES.test(source) && !isBroken({ source }) && !/exercise\.(passed|ready)\(/.test(source)) helpers.push(source);
+    else if (source) leftOut.push(source);
   }
   const answered = boxes.filter((box) => parts.get(box).length);
-  if (answered.length) parts.get(answered.at(-1)).push(...helpers.splice(0).map(({ source }) => source));
+  if (answered.length) parts.get(answered.at(-1)).push(...helpers.splice(0));
   return {
     answers: Object.fromEntries(answered.map((box) => [box.question, parts.get(box).join("\n\n\n")])),
     student: Object.fromEntries(Object.entries(WHO).map(([key, variable]) => [key, typed(variable, cells)])),
-    leftOut: [...leftOut, ...helpers.map(({ number }) => number)].sort((a, b) => a - b),
+    leftOut: [...leftOut, ...helpers],
   };
 };

@@ -3,8 +3,8 @@ import { button, element, make, prose } from "../common/page.js";
 import { makeEditor } from "./editor.js";
 import { start, stop } from "./python.js";
 import { line, ofCheck, ofFailure, ofRun } from "./results.js";
-import { isKeeping, watch } from "./store.js";
-import { check, keep, run, sourceOf, verdictOn } from "./work.js";
+import { isFresh, isKeeping, watch } from "./store.js";
+import { check, keep, page, run, sourceOf, verdictOn } from "./work.js";
 
 export const NOT_KEPT = "This browser is not keeping your answers. Download your notebook before you leave this page.";
 
@@ -13,9 +13,8 @@ const makeOutput = () => {
   const status = make("div", { role: "status", class: "ttv-verdict" });
   const stopper = button("Stop", () => stop(true));
   const output = { status, stopper, isBusy: false };
-  // A verdict names the `source` that it is on.
-  output.show = ({ look, parts, source }) => {
-    output.source = source;
+  output.show = ({ look, parts, verdict }) => {
+    output.verdict = verdict;
     status.dataset.look = look;
     status.classList.remove("ttv-stale");
     status.replaceChildren(...parts);
@@ -40,9 +39,9 @@ const makeOutput = () => {
 export const makeQuestion = (cell) => {
   const output = makeOutput();
   const doRun = () => output.await("Running…", async () => ofRun(await run(cell)));
-  const lastVerdict = () => ({ ...ofCheck(verdictOn(cell)), source: verdictOn(cell).source });
+  const lastVerdict = () => ({ ...ofCheck(verdictOn(cell)), verdict: verdictOn(cell) });
   const doCheck = () => output.await("Checking…", () => check(cell).then(lastVerdict)).finally(markIfStale);
-  const markIfStale = () => output.status.classList.toggle("ttv-stale", (output.source ?? sourceOf(cell)) !== sourceOf(cell));
+  const markIfStale = () => output.status.classList.toggle("ttv-stale", Boolean(output.verdict) && !isFresh(page.name, output.verdict));
 
   const hints = make("ol", { class: "ttv-hints", "aria-live": "polite" });
   const hint = () => {
@@ -80,9 +79,8 @@ export const makeQuestion = (cell) => {
   watch(() => {
     editor.show(sourceOf(cell));
     const verdict = verdictOn(cell);
-    const isFresh = verdict?.source === sourceOf(cell);
-    if (isFresh && JSON.stringify(verdict) !== shown && !output.isBusy) output.show(lastVerdict());
-    if (isFresh) shown = JSON.stringify(verdict);
+    if (verdict && JSON.stringify(verdict) !== shown && !output.isBusy) output.show(lastVerdict());
+    shown = JSON.stringify(verdict);
     markIfStale();
     note.textContent = isKeeping() ? "" : NOT_KEPT;
   });

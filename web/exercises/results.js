@@ -2,7 +2,7 @@
 import { element, make, prose, settings } from "../common/page.js";
 import { Stopped } from "./python.js";
 
-export const MARKS = { correct: "✓", wrong: "✗", "not attempted": "○" };
+export const MARKS = { correct: "✓", wrong: "✗", "not attempted": "○", "cannot run here": "–" };
 
 const SMALL_INTEGERS =
   "In this page NumPy's integers have 32 bits, and in a notebook 64, so a large one may overflow only here. Write `dtype=np.int64`.";
@@ -32,17 +32,16 @@ export const ofRun = (result) => {
 };
 
 export const ofCheck = (verdict) => {
-  const { status, summary, evidence, mistake, standIns, error, defined, lacking, largeIntegers, source } = verdict;
-  const stopped = error ? failure("Your code stopped.", error) : [];
-  if (error && !defined) return { look: "wrong", parts: [...stopped, ...surroundings(verdict)] };
+  const { status, summary, evidence, mistake, standIns, error, defined, lacking, largeIntegers, sources } = verdict;
   if (lacking.length) return { look: "", parts: failure("It cannot be checked here.", lacking[0]) };
+  if (error && !defined) return { look: "wrong", parts: [...failure("Your code stopped.", error), ...surroundings(verdict)] };
   const heading = `${MARKS[status]} ${status[0].toUpperCase()}${status.slice(1)}.`;
   const inPage = summary.replace(", run its cell, then", ", then").replace(" Run the cell that defines it.", "");
   const parts = [line(element("b", "", heading), " ", ...prose(inPage))];
   if (evidence) parts.push(listing(evidence));
   if (mistake) parts.push(line(element("b", "", "Likely mistake:"), " ", ...prose(mistake)));
   else if (status === "wrong") parts.push(line("If you are stuck, press Hint."));
-  if (largeIntegers && /\bnp\.|numpy/.test(source)) parts.push(line(...prose(SMALL_INTEGERS)));
+  if (largeIntegers && /\bnp\.|numpy/.test(Object.values(sources).join())) parts.push(line(...prose(SMALL_INTEGERS)));
   if (standIns) parts.push(line(...prose(standIns)));
   parts.push(...(error ? failure("A line outside the answer failed.", error) : []));
   return { look: status, parts: [...parts, ...surroundings(verdict, status === "correct")] };

@@ -48,9 +48,14 @@ export const watch = (refresh) => {
 export const answerKey = (exercise, question) => `${exercise}/${question}/answer`;
 export const verdictKey = (exercise, question) => `${exercise}/${question}/verdict`;
 
-// "correct", "wrong" or "not attempted", if the answer is as it was checked. Else "changed" or "".
+// A verdict names the code that it was on: the answer's, and that of the boxes it leans on.
+// A box that holds its starter counts as null.
+export const isFresh = (exercise, { sources }) =>
+  Object.entries(sources).every(([question, source]) => (read(answerKey(exercise, question)) ?? null) === source);
+
+// The status of a verdict that still holds. Or else "changed", or "" if nothing is written.
 export const standing = (exercise, question) => {
-  const [source, verdict] = [read(answerKey(exercise, question)), read(verdictKey(exercise, question))];
-  if (verdict && verdict.source === (source ?? verdict.source)) return verdict.status;
-  return typeof source === "string" ? "changed" : "";
+  const verdict = read(verdictKey(exercise, question));
+  if (verdict && isFresh(exercise, verdict)) return verdict.status;
+  return typeof read(answerKey(exercise, question)) === "string" ? "changed" : "";
 };

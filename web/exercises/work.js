@@ -10,7 +10,7 @@ export const sourceOf = (cell) => {
   const kept = cell.question && read(answerKey(page.name, cell.question));
   return typeof kept === "string" ? kept : cell.source;
 };
-export const keep = (cell, source) => write(answerKey(page.name, cell.question), source);
+export const keep = (cell, source) => write(answerKey(page.name, cell.question), source === cell.source ? null : source);
 export const verdictOn = (cell) => read(verdictKey(page.name, cell.question));
 
 const hangs = new Map(); // code that had to be stopped from outside, and why
@@ -23,9 +23,8 @@ const send = async (own, request) => {
   const isLeftOut = (cell) => cell !== own && hangs.has(sent.get(cell));
   const makeRequest = () => {
     for (const cell of cells) sent.set(cell, sourceOf(cell));
-    const fit = cells.filter((cell) => !isLeftOut(cell));
-    const handedOut = cells.map(({ source }) => source);
-    return { ...request, exercise: page.name, handedOut, cells: fit.map((cell) => [cell.number, sent.get(cell)]) };
+    const [handedOut, leftOut] = [cells.map(({ source }) => source), cells.filter(isLeftOut).map(({ number }) => number)];
+    return { ...request, exercise: page.name, own: own.number, handedOut, cells: cells.map((cell) => [cell.number, sent.get(cell)]), leftOut };
   };
   try {
     const reply = await ask(makeRequest);
@@ -40,23 +39,24 @@ const send = async (own, request) => {
 };
 
 // What went wrong in this cell, and in the others whose names it may need.
-const troubles = (cell, { errors, sent }) => {
-  const mentioned = new Set(sent.get(cell).match(/\w+/g));
-  const defines = (other) => [...sent.get(other).matchAll(/^(?:def |class |import |from \S+ import )?(\w+)/gm)].map((found) => found[1]);
-  const isNeeded = (other) => other !== cell && defines(other).some((name) => mentioned.has(name));
-  const others = boxes.filter((other) => errors[other.number] && isNeeded(other));
+const troubles = (cell, { errors, leansOn }) => {
+  const others = boxes.filter(({ number }) => errors[number] && leansOn.includes(number));
   return { error: errors[cell.number], elsewhere: others.map((other) => [other.title, errors[other.number]]) };
 };
 
 const aboutRegex = (cell, reply) => (/\bregex\b/.test(reply.sent.get(cell)) ? reply.aboutRegex : undefined);
 
 export const run = async (cell) => {
-  const reply = await send(cell, { shown: cell.number });
+  const reply = await send(cell, {});
   return { printed: reply.printed, ...troubles(cell, reply), aboutRegex: aboutRegex(cell, reply) };
 };
 
 export const check = async (cell) => {
   const reply = await send(cell, { question: cell.question });
   const verdict = { ...reply.verdict, ...troubles(cell, reply), aboutRegex: aboutRegex(cell, reply) };
-  write(verdictKey(page.name, cell.question), { ...verdict, source: reply.sent.get(cell) });
+  if (verdict.lacking.length) verdict.status = "cannot run here";
+  else if (verdict.error && !verdict.defined) verdict.status = "wrong";
+  const on = boxes.filter((box) => box === cell || reply.leansOn.includes(box.number));
+  const sources = Object.fromEntries(on.map((box) => [box.question, reply.sent.get(box) === box.source ? null : reply.sent.get(box)]));
+  write(verdictKey(page.name, cell.question), { ...verdict, sources });
 };

@@ -13,15 +13,12 @@ from in_page import patterns
 USE_NUMPY = "Use NumPy here, which is enough for every question, or work in Colab."
 NO_TORCH = f"PyTorch does not run in a web page. {USE_NUMPY}"
 NO_DATA = "The course's data is not in this page. To use it, work in Colab."
-LIBRARIES = "gensim matplotlib numba pandas scipy sklearn tiktoken tokenizers "
-LIBRARIES += "transformers"
-ADVICE = {
-    **{name: f"This page has no `{name}`. {USE_NUMPY}" for name in LIBRARIES.split()},
-    "torch": NO_TORCH,
-    "course_utils.embeddings": NO_TORCH,
-    "course_utils.retrieval": NO_TORCH,
-    "course_utils.transformer": NO_TORCH,
-}
+NO_MODULE = (
+    "This page has no module `{}`: it has Python's standard library and NumPy. "
+    "For anything else, work in Colab."
+)
+NEED_TORCH = {f"course_utils.{n}" for n in ("embeddings", "retrieval", "transformer")}
+_plain_import = builtins.__import__
 
 refusals: list[str] = []  # since it was last cleared
 
@@ -31,13 +28,17 @@ def refuse(advice: str, kind: type[Exception] = RuntimeError) -> NoReturn:
     raise kind(advice)
 
 
-class Absent:
-    """An import hook, which says what to do where Python would say "No module"."""
-
-    @staticmethod
-    def find_spec(name: str, path: Any = None, target: Any = None) -> None:
-        if name in ADVICE:
-            refuse(ADVICE[name], ModuleNotFoundError)
+def _import(name: str, globals: Any = None, *more: Any, **options: Any) -> ModuleType:
+    """Tells the reader's code what to do, where Python would say only "No module"."""
+    if ".".join(name.split(".")[:2]) in NEED_TORCH:
+        refuse(NO_TORCH, ModuleNotFoundError)
+    try:
+        return _plain_import(name, globals, *more, **options)
+    except ModuleNotFoundError as error:
+        if (globals or {}).get("__name__") != "__main__":  # a library may do without
+            raise
+        advice = NO_TORCH if error.name == "torch" else NO_MODULE.format(error.name)
+    refuse(advice, ModuleNotFoundError)
 
 
 def furnish() -> None:
@@ -51,7 +52,7 @@ def furnish() -> None:
     _stand_in("charset_normalizer", CharsetMatch=object, from_bytes=_no_data)
     _stand_in("course_utils.environment", install_missing=lambda peers=(): None)
     builtins.input = lambda prompt="": refuse("input() cannot be answered in the page.")
-    sys.meta_path.insert(0, Absent)
+    builtins.__import__ = _import
 
     # Of the package's views, only the table works without Matplotlib.
     _stand_in("IPython.display", display=lambda shown, raw: print(shown["text/plain"]))

@@ -53,6 +53,16 @@ def came_too_early(cell: Cell, error: str, later: Sequence[Cell]) -> bool:
     return missing[1] in given and not cell.defines() & given
 
 
+def names_needed(name: str, cells: Sequence[Cell]) -> set[str]:
+    """The name, the names in the cells that define it, and so on."""
+    names, waiting = {name}, {cell: cell.defines() for cell in cells}
+    while found := [cell for cell, defined in waiting.items() if defined & names]:
+        for cell in found:
+            names.update(re.findall(r"\w+", cell.source))
+            del waiting[cell]
+    return names
+
+
 def _form(source: str) -> str:
     """The same for two cells that differ only in comments and layout."""
     if len(source) > LONGEST_PARSED:

@@ -1,7 +1,6 @@
 """Grading one notebook: run its cells over there, and judge its answers over here."""
 
 import inspect
-import re
 import textwrap
 import threading
 import time
@@ -11,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from course_utils.grading.batch.cells import Cell, came_too_early
+from course_utils.grading.batch.cells import Cell, came_too_early, names_needed
 from course_utils.grading.batch.results import GRADED, Mark, Result
 from course_utils.grading.caller import Outcome
 from course_utils.grading.question import Exercise, Mistake, Question
@@ -170,7 +169,7 @@ def _mark(verdict: Verdict, notes: dict[Cell, str], cells: Sequence[Cell]) -> Ma
     """A verdict, with any failed cell that may be behind it."""
     question = verdict.question
     if verdict.status != "correct":
-        used = _needs(question.id, cells)
+        used = names_needed(question.id, cells)
         if causes := [note for cell, note in notes.items() if cell.defines() & used]:
             summary = (
                 f"It may depend on a cell that failed. {causes[0]} {verdict.summary}"
@@ -181,13 +180,3 @@ def _mark(verdict: Verdict, notes: dict[Cell, str], cells: Sequence[Cell]) -> Ma
         *(question.id, question.title, verdict.score, question.points),
         *(verdict.status, str(verdict), mistake.name, mistake.advice),
     )
-
-
-def _needs(name: str, cells: Sequence[Cell]) -> set[str]:
-    """The name, the names in the cells that define it, and so on."""
-    names, waiting = {name}, {cell: cell.defines() for cell in cells}
-    while found := [cell for cell, defined in waiting.items() if defined & names]:
-        for cell in found:
-            names.update(re.findall(r"\w+", cell.source))
-            del waiting[cell]
-    return names
