@@ -12,12 +12,13 @@ from playwright.sync_api import Locator, Page, sync_playwright
 from benchmarks.harness import print_header, print_machine, print_row, timed
 from course_utils.data import load_corpus
 from course_utils.grading import check_answer
-from course_utils.grading.definitions import definitions, gather, run_source
+from course_utils.grading.definitions import gather, run_source
 from course_utils.questions import EXERCISES
 from course_utils.retrieval import SentenceEncoder
 from course_utils.tokenization import load_tokenizer
 from tools.live.exercises import needs_torch
 from tools.serving import find_chromium, serving
+from tools.stand_ins import solved
 
 SITE = Path(__file__).parents[1] / "_build/html"
 # Seconds from an action until `part` has a settled new text, and that is painted.
@@ -57,7 +58,7 @@ def checks(page: Page) -> float:
         page.goto(f"exercises/{name}.html")
         first = page.get_by_role("button", name="Run").first
         starts.append(seconds(first, "[data-question] [role=status]"))
-        known = definitions([EXERCISES[name].stand_ins])
+        known = solved(name)
         for question in EXERCISES[name].questions:
             box = page.locator(place := f"[data-question={question.id}]")
             box.get_by_role("textbox").fill(source := gather(known, [question.id]))

@@ -1,4 +1,5 @@
 import inspect
+import re
 
 import numpy as np
 import pytest
@@ -128,6 +129,12 @@ def test_every_series_is_drawn_and_no_two_look_alike(shown, monkeypatch, chart, 
 def test_a_grid_shows_a_column_that_its_first_row_lacks(shown):
     display.show_grid({"a": {"x": 1}, "b": {"x": 2, "late": 77}}, x="", y="", **WORDS)
     assert {"late", "77"} <= {text.get_text() for text in shown().svg("text")}
+
+
+def test_a_grid_is_shaded_by_value_and_not_by_rank(shown):
+    display.show_grid({"a": {"x": 0.01, "y": 0.02, "z": 1}}, x="", y="", **WORDS)
+    shades = list(map(float, re.findall(r"opacity: ([\d.]+)", str(shown().svg))))
+    assert len(shades) == 3 and shades[0] < shades[1] < shades[2] / 5
 
 
 def test_a_role_for_a_token_that_is_not_there_is_refused():

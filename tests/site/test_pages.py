@@ -27,6 +27,9 @@ CLIPPED_LABELS = """() => [...document.querySelectorAll(".ttv-figure text")]
         return inner.left < outer.left - 2 || inner.right > outer.right + 2;
     })
     .map(label => label.textContent)"""
+FAINT_LABELS = """() => [...document.querySelectorAll(".ttv-figure text")]
+    .filter(label => getComputedStyle(label).opacity < 0.75)
+    .map(label => label.textContent)"""
 LESSONS = [page for page in PAGES if re.match(r"chapters/(\d|primer|attention)", page)]
 
 
@@ -79,6 +82,7 @@ def test_a_small_phone_cuts_off_no_formula_listing_table_or_label(page, name):
     page.goto(f"{name}.html")
     page.evaluate("window.MathJax?.startup?.promise")
     assert page.evaluate(CUT_OFF) == page.evaluate(CLIPPED_LABELS) == []
+    assert page.evaluate(FAINT_LABELS) == []
     odd_numbers = r"\de[+-]00|(?<![\w.])[-−]0\.0+(?!\d)|\*\w+\*"
     assert not re.findall(odd_numbers, page.evaluate(PROSE_AND_OUTPUTS))
 
