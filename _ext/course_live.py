@@ -37,7 +37,7 @@ SPHINX_SEARCH = ["searchindex.js", "_static/searchtools.js", "_static/language_d
 SET_UP = "../chapters/setup.html#in-colab"  # for a site with no public address
 NEEDS_A_NOTEBOOK = (
     "This next cell needs the course's data or PyTorch. To run it, "
-    '<a href="#my-notebook">download your notebook</a> and upload that to '
+    '<a href="#handing-in">download your notebook</a> and upload that to '
     '<a href="{}">Colab</a>.'
 )
 LEFT_OUT = (

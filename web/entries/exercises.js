@@ -39,7 +39,7 @@ document.querySelector("[data-live=exercise]").replaceChildren(
     key("Esc"), " then ", key("Tab"), " leaves a box."),
 );
 watch(() => {
-  const [file, isKept] = [make("a", { href: "#my-notebook" }, "take them away as a notebook"), isKeeping()];
+  const [file, isKept] = [make("a", { href: "#handing-in" }, "take them away as a notebook"), isKeeping()];
   if (kept.dataset.is === `${isKept}`) return;
   kept.dataset.is = isKept;
   kept.replaceChildren(...(isKept ? ["Your answers are kept in this browser, and you can ", file, "."] : [element("b", "", NOT_KEPT)]));

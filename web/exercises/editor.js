@@ -3,10 +3,21 @@ import { defaultKeymap, history, historyKeymap, indentLess, indentMore, isolateH
 import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Annotation } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
 const notTyped = Annotation.define();
+
+// A line that wraps goes on further in than it began, so that Python's indents stay plain.
+const hangingIndents = EditorView.decorations.compute(["doc"], ({ doc }) => {
+  const hang = (_, n) => {
+    const { text, from } = doc.line(n + 1);
+    const depth = Math.min(14, text.search(/[^ ]|$/) + 2);
+    const style = `padding-left: calc(${depth}ch + 6px); text-indent: -${depth}ch`;
+    return Decoration.line({ attributes: { style } }).range(from);
+  };
+  return Decoration.set(Array.from({ length: doc.lines }, hang));
+});
 
 // `keys` maps a key, such as "Shift-Enter", to what it does.
 export const makeEditor = ({ source, label, keys, onEdit }) => {
@@ -21,7 +32,8 @@ export const makeEditor = ({ source, label, keys, onEdit }) => {
         ...defaultKeymap,
         ...historyKeymap,
       ]),
-      [history(), lineNumbers(), indentOnInput(), bracketMatching(), indentUnit.of("    "), EditorView.lineWrapping],
+      [history(), lineNumbers(), indentOnInput(), bracketMatching(), indentUnit.of("    ")],
+      [EditorView.lineWrapping, hangingIndents],
       [pythonLanguage, syntaxHighlighting(classHighlighter)],
       EditorView.contentAttributes.of({ "aria-label": label, "aria-describedby": "ttv-keys" }),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
