@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from course_address import find_address
 from course_lookup import named_things, sections_of
+from course_site import course_order
 from sphinx.application import Sphinx
 
 from course_utils.questions import EXERCISES
@@ -98,14 +99,15 @@ def prepare_exercise(body: str, name: str, colab: str, is_live: bool) -> str:
 
 
 def progress_settings(app: Sphinx) -> list[dict[str, Any]]:
+    names = [page.removeprefix("exercises/") for page in course_order(app.config)]
     return [
         {
             "name": name,
             "title": app.env.titles[f"exercises/{name}"].astext(),
             "questions": [question.id for question in EXERCISES[name].questions],
         }
-        for name in sorted(EXERCISES, key=lambda name: name.replace("project_1", "04z"))
-        if not exercises.needs_torch(name)
+        for name in names
+        if name in EXERCISES and not exercises.needs_torch(name)
     ]
 
 

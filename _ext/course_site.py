@@ -1,7 +1,6 @@
 """The Sphinx extension that fits Jupyter Book to this course."""
 
 import html
-import re
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -40,19 +39,17 @@ def drop_thebe(
     ]
 
 
-def put_exercises_in_order(
+def course_order(config: Config) -> list[str]:
+    """The pages, with each chapter's exercises after it. The menu lists them apart."""
+    pages = list(config.external_site_map)
+    after = {page: page.replace("chapters/", "exercises/") for page in pages}
+    return list(dict.fromkeys(p for pair in after.items() for p in pair if p in pages))
+
+
+def link_in_course_order(
     app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
 ) -> None:
-    """Next and Previous take in the exercises, which the menu lists apart."""
-    pages = list(app.config.external_site_map)
-    apart = [name for name in pages if re.match(r"exercises/\d", name)]
-    order = []
-    for name in (name for name in pages if name not in apart):
-        order += [
-            name,
-            *(e for e in apart if e == name.replace("chapters", "exercises")),
-        ]
-    if page in order:
+    if page in (order := course_order(app.config)):
         for key, step in [("prev", -1), ("next", 1)]:
             if 0 <= (place := order.index(page) + step) < len(order):
                 title = html.escape(app.env.titles[order[place]].astext())
@@ -71,6 +68,6 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", read_only_listed_pages, priority=950)  # after the TOC
     app.connect("html-page-context", drop_thebe)
-    app.connect("html-page-context", put_exercises_in_order)
+    app.connect("html-page-context", link_in_course_order)
     app.connect("build-finished", copy_mathjax)
     return {"parallel_read_safe": True}
