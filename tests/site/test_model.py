@@ -175,14 +175,20 @@ def test_the_book_answers_as_pythons_two_searches_do(page, encoder, built):
     texts = [passage["text"] for passage in passages]
     assert len({passage["link"].partition("#")[0] for passage in passages}) == 15
     box, bm25 = load_model(page, "ask"), BM25(texts)
+    as_shown = {text.replace("`", ""): text for text in texts}
+
+    def found_by(search):
+        hits = box.locator(f"[data-part={search}] p").all_text_contents()
+        return [as_shown[hit] for hit in hits]
+
     for query in ["Viterbi", "how is word order told to a model?", MARKUP]:
         box.get_by_label("Your question").fill(query)
         expect(box).to_contain_text(f"“{query}”")
-        found = box.locator("[data-part=BM25] p").all_text_contents()
+        found = found_by("BM25")
         scores = bm25.scores(query)[0]
         best = np.sort(scores)[:-4:-1]
         assert [scores[texts.index(text)] for text in found] == pytest.approx(best)
-        found = box.locator("[data-part=MiniLM] p").all_text_contents()
+        found = found_by("MiniLM")
         shown = box.locator("[data-part=MiniLM] small").all_inner_texts()
         cosines = encoder.encode(found) @ encoder.encode(query)[0]
         assert list(map(float, shown)) == pytest.approx(cosines, abs=0.015)

@@ -76,6 +76,11 @@ def test_a_page_fits_its_screen_and_shows_no_litter(page, name, width):
     ).to_have_count(0)
 
 
+def test_a_small_phone_cuts_off_no_example_of_the_api(page):
+    page.goto("chapters/api.html")
+    assert page.evaluate(CUT_OFF) == []
+
+
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_small_phone_cuts_off_no_formula_listing_table_or_label(page, name):
     page.set_viewport_size({"width": 360, "height": 740})

@@ -50,6 +50,7 @@ def _as_page(section: Section) -> str:
 def _weighted(paragraph: str, bold: Sequence[str]) -> str:
     """Bold type marks the place where a term is explained, so it counts for more."""
     terms = "|".join(map(re.escape, bold)) or "(?!)"
+    paragraph = paragraph.replace("`", "")
     parts = map(html.escape, re.split(rf"(?<!\S)((?:{terms})\W?)(?!\S)", paragraph))
     forms = cycle(["{}", '<b data-pagefind-weight="6">{}</b>'])
     return f"<p>{''.join(map(str.format, forms, parts))}</p>"

@@ -65,7 +65,9 @@ def read_sections(page: str, name: str, tree: nodes.document) -> Iterator[Sectio
 
 
 def readable(node: nodes.Node) -> str:
-    """Its words, with no TeX and no HTML."""
+    """Its words, with no TeX and no HTML. Code stands between backticks."""
+    if isinstance(node, nodes.literal):
+        return f"`{node.astext()}`"
     if isinstance(node, nodes.math):
         return plain_math(node.astext())
     if isinstance(node, nodes.raw):

@@ -1,5 +1,5 @@
 // Chapter 13: one question, put to BM25 and to MiniLM, over the book's own paragraphs.
-import { button, dot, element, link, make, place, settings, textBox, toUnit } from "../common/page.js";
+import { button, dot, element, link, make, place, prose, settings, textBox, toUnit } from "../common/page.js";
 import { readJson } from "../common/serve.js";
 import "../model/ask.css";
 import { bm25, terms } from "../model/bm25.js";
@@ -16,7 +16,8 @@ const column = (name, how) => element("div", "", element("b", "", name), element
 const body = make("div", { class: "ttv-answers", hidden: "" }, column("BM25", "by the words that they share"), column("MiniLM", "by the cosine of their vectors"));
 
 const hit = ({ text, title, link: path }, score, asked) => {
-  const marked = text.split(/([\p{L}\p{N}_]+)/u).map((part) => (asked.has(part.toLowerCase()) ? element("mark", "", part) : part));
+  const mark = (words) => words.split(/([\p{L}\p{N}_]+)/u).map((part) => (asked.has(part.toLowerCase()) ? element("mark", "", part) : part));
+  const marked = prose(text).flatMap((part) => (part.textContent ? element("code", "", ...mark(part.textContent)) : mark(part)));
   return element("li", "", element("div", "", link(title, path), element("small", "", score.toFixed(2))), element("p", "", ...marked));
 };
 

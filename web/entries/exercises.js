@@ -22,7 +22,7 @@ page.cells.forEach((cell, n) => {
   else if (cell.role === "start") {
     const imports = cell.source.split("\n").filter((line) => /^(import|from) (?!course_utils)/.test(line));
     const listed = imports.flatMap((line, n) => [n ? ", " : "", element("code", "", line)]);
-    old.replaceWith(...(imports.length ? [element("p", "", "Every box starts with ", ...listed, ".")] : []));
+    old.replaceWith(...(imports.length ? [element("p", "", "Already imported for every box: ", ...listed, ".")] : []));
   }
 });
 document.querySelector("#handing-in > h2").after(makeFiles());
