@@ -19,10 +19,9 @@ def write_notebooks(
 
     Returns the new files, and those kept that differ.
     """
-    folder, source = as_path(folder), _source()
     written, kept = [], []
-    for page in sorted(path for pattern in pages for path in source.glob(pattern)):
-        target = folder / page.relative_to(source)
+    for name, page in pages_of_book(pages).items():
+        target = as_path(folder) / name
         if not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(target, page.read_bytes().decode())
@@ -30,6 +29,13 @@ def write_notebooks(
         elif not target.is_file() or target.read_bytes() != page.read_bytes():
             kept.append(target)
     return written, kept
+
+
+def pages_of_book(patterns: Sequence[str] = PAGES) -> dict[str, Path]:
+    """By their paths from the top of the book."""
+    source = _source()
+    paths = sorted(path for pattern in patterns for path in source.glob(pattern))
+    return {path.relative_to(source).as_posix(): path for path in paths}
 
 
 def handed_out(exercise: str) -> list[str]:

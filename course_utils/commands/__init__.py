@@ -6,9 +6,10 @@ A command imports what it needs only when it runs, so that `--help` is quick.
 import argparse
 import math
 import sys
-import unicodedata
 from collections.abc import Callable
 from typing import TypeAlias
+
+from course_utils.support.texts import harmless
 
 __all__: list[str] = []
 
@@ -17,14 +18,6 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 def complain(problem: object) -> None:
     print(f"course: {harmless(problem)}", file=sys.stderr)
-
-
-def harmless(text: object) -> str:
-    """A user's text, with whatever could act on a terminal spelt out."""
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) == "Cc" and c not in "\n\t" else c
-        for c in str(text)
-    )
 
 
 def count(number: int, noun: str) -> str:

@@ -1,16 +1,18 @@
-"""`course check`, `course grade` and `course gradescope`"""
+"""`course check`, `course grade` and `course regrade`"""
 
 import argparse
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from course_utils.commands import Commands, complain, count, harmless, positive
+from course_utils.commands import Commands, complain, count, positive
 from course_utils.support.checks import InputError
+from course_utils.support.texts import harmless
 
 if TYPE_CHECKING:
     from course_utils.grading.batch.scheme import Scheme
 
+EXERCISE_HELP = "its name, its number, or as in project_3"
 PRACTICE_SEED = "course check"  # other cases than the notebook's, as the grader's are
 
 
@@ -26,21 +28,36 @@ def add(commands: Commands) -> None:
     )
     grade.add_argument("source", type=Path, metavar="FOLDER_OR_ZIP")
     grade.add_argument("--out", required=True, type=Path, metavar="DIR")
-    grade.add_argument(
-        "--jobs", type=positive(int), metavar="N", help="at once (default: the cores)"
-    )
-    grade.set_defaults(run=_grade)
 
-    zipped = commands.add_parser("gradescope", help="build an autograder zip")
-    zipped.add_argument(
-        "exercise", metavar="EXERCISE", help="its name, its number, or as in project_3"
+    regrade = commands.add_parser("regrade", help="grade all of a week's files again")
+    regrade.add_argument(
+        "out", type=Path, metavar="DIR", help="that `course grade` wrote"
     )
-    zipped.add_argument(
-        "--out", type=Path, metavar="ZIP", help="(default: autograder-EXERCISE.zip)"
-    )
-    zipped.set_defaults(run=_gradescope)
+    regrade.set_defaults(source=None)
 
-    for command in (check, grade):
+    for command in (grade, regrade):
+        command.set_defaults(run=_grade)
+        command.add_argument(
+            "--exercise",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="the one that was set; any other gets no score. May be repeated",
+        )
+        command.add_argument(
+            "--jobs",
+            type=positive(int),
+            metavar="N",
+            help="at once (default: the cores)",
+        )
+        command.add_argument(
+            "--no-sandbox",
+            action="store_true",
+            help="go on even if bubblewrap is installed and does not work",
+        )
+        add_seed(command)
+        add_private(command)
+    for command in (check, grade, regrade):
         command.add_argument(
             "--timeout",
             type=positive(float),
@@ -55,16 +72,21 @@ def add(commands: Commands) -> None:
             metavar="MB",
             help="(default: 1024)",
         )
-    for command in (grade, zipped):
-        command.add_argument(
-            "--seed", metavar="SECRET", help="(default: one made for you, and kept)"
-        )
-        command.add_argument(
-            "--private",
-            type=Path,
-            metavar="FOLDER",
-            help="of your own questions and points",
-        )
+
+
+def add_seed(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--seed", metavar="SECRET", help="(default: one made for you, and kept)"
+    )
+
+
+def add_private(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--private",
+        type=Path,
+        metavar="FOLDER",
+        help="of your own questions and points",
+    )
 
 
 def _check(options: argparse.Namespace) -> int:
@@ -77,8 +99,9 @@ def _check(options: argparse.Namespace) -> int:
     if not (student.name and student.id):
         lines.append("Fill in student_name and student_id before you hand it in.")
     lines += result.notes
-    lines += [f"\n{m.feedback}" for m in result.marks if m.status != "correct"]
-    rows = [(m.question, m.score, m.points, m.status) for m in result.marks]
+    marks = [mark for mark in result.marks if mark.points]
+    lines += [f"\n{m.feedback}" for m in marks if m.status != "correct"]
+    rows = [(m.question, m.score, m.points, m.status) for m in marks]
     rows.append(("total", result.score, result.max_score, ""))
     width = max(len(row[0]) for row in rows)
     lines += [
@@ -91,49 +114,55 @@ def _check(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     from course_utils.display import progress_bar
-    from course_utils.grading.assembly import grade_class
-    from course_utils.grading.batch.results import GRADED, GRADER_ERROR
-    from course_utils.grading.reports.grades_file import GRADES
-    from course_utils.grading.reports.pages import SUMMARY
+    from course_utils.grading.batch.results import GRADED, GRADER_ERROR, WRONG_EXERCISE
+    from course_utils.grading.class_run import ClassRun
+    from course_utils.grading.reports.summary import COPIES, SUMMARY
     from course_utils.grading.sandbox.isolation import Limits
+    from course_utils.grading.scores.grades_file import GRADES
 
-    out, scheme = options.out, _secret_scheme(options)
-    limits, progress = Limits(options.timeout, options.memory), progress_bar("Grading")
-    entries, rows = grade_class(
-        options.source, out, scheme, limits, options.jobs, progress, print
+    out, asked = options.out, [*map(exercise_named, options.exercise)]
+    run = ClassRun(
+        out,
+        secret_scheme(options),
+        Limits(options.timeout, options.memory),
+        options.jobs,
+        asked,
+        options.no_sandbox,
+        progress_bar("Grading"),
+        print,
     )
-    for entry in entries:
+    graded = run.grade(options.source) if options.source else run.regrade()
+    for entry in graded.entries:
         if entry.result.status != GRADED:
             complain(f"{entry.file}: {entry.result.status}. {entry.result.notes[0]}")
-    statuses = Counter(entry.result.status for entry in entries)
+    statuses = Counter(entry.result.status for entry in graded.entries)
+    if WRONG_EXERCISE in statuses and not asked:
+        complain("If that exercise was set too, name each with --exercise.")
     tally = ", ".join(f"{n:,} {status}" for status, n in statuses.most_common())
-    print(f"{count(len(entries), 'file')}: {tally}.")
-    if earlier := rows - len(entries):
+    print(f"{count(len(graded.entries), 'file')}: {tally or 'none graded'}.")
+    if earlier := graded.rows - len(graded.entries):
         print(f"Kept {count(earlier, 'other row')} from before.")
+    if graded.pairs:
+        print(
+            harmless(
+                f"Possible copies: {count(graded.pairs, 'pair')}, in {out / COPIES}."
+            )
+        )
     print(harmless(f"See {out / GRADES} and {out / SUMMARY}."))
     return GRADER_ERROR in statuses
 
 
-def _gradescope(options: argparse.Namespace) -> int:
-    from course_utils.environment import requirements
-    from course_utils.grading.gradebook.columns import names_exercise
-    from course_utils.grading.reports.gradescope import write_autograder
+def exercise_named(wanted: str) -> str:
+    from course_utils.grading.naming import names_exercise
     from course_utils.questions import EXERCISES
 
-    names = [name for name in EXERCISES if names_exercise(options.exercise, name)]
-    if not names:
-        known = ", ".join(EXERCISES)
-        raise InputError(f"No exercise {options.exercise!r}. Known: {known}.")
-    if not (needs := requirements()):
-        raise InputError("Install the package first, so that its needs are known.")
-    path = options.out or Path()
-    path = path / f"autograder-{names[0]}.zip" if path.is_dir() else path
-    write_autograder(path, _secret_scheme(options), names[0], needs)
-    print(harmless(f"Wrote {path}. It holds your secret seed: keep it from students."))
-    return 0
+    for name in EXERCISES:
+        if names_exercise(wanted, name):
+            return name
+    raise InputError(f"No exercise {wanted!r}. Known: {', '.join(EXERCISES)}.")
 
 
-def _secret_scheme(options: argparse.Namespace) -> "Scheme":
+def secret_scheme(options: argparse.Namespace) -> "Scheme":
     from course_utils.grading.batch.scheme import find_seed
 
     seed, origin = find_seed(options.seed, options.private)

@@ -5,7 +5,8 @@ import json
 import textwrap
 from dataclasses import asdict
 
-from course_utils.commands import Commands, complain, count, harmless
+from course_utils.commands import Commands, complain, count
+from course_utils.support.texts import harmless
 
 
 def add(commands: Commands) -> None:

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from course_utils.book import write_notebooks
-from course_utils.commands import Commands, count, harmless
+from course_utils.commands import Commands, count
+from course_utils.support.texts import harmless
 
 
 def add(commands: Commands) -> None:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from course_utils.grading.changes import with_changes
 from course_utils.grading.definitions import OURS, names_used, run_source
 from course_utils.grading.keeping import as_module, write_module
 from course_utils.grading.question import Exercise, Question
@@ -32,6 +33,10 @@ class Checker:
         self._exercise = exercise
         self._answers: Any = answers
         self._hints_asked: Counter[str] = Counter()
+
+    def follow(self, changes: str) -> None:
+        """Take on an instructor's points and questions, from `course release`."""
+        self._exercise = with_changes(self._exercise, changes)
 
     def check(self, question_id: str) -> None:
         """Print whether an answer is correct, and if not, where it goes wrong."""
@@ -102,13 +107,14 @@ class Checker:
 
     def finish(self) -> None:
         """Check afresh, print the scores, and raise unless all are correct."""
-        questions, verdicts = self._exercise.questions, self._marking().verdicts()
-        width = max(len(question.id) for question in questions)
+        questions = [q for q in self._exercise.questions if q.points]
+        verdicts = [*map(self._marking().verdict, questions)]
+        width = max(len(question.id) for question in self._exercise.questions)
         for verdict in verdicts:
-            points = f"{verdict.score:2} / {verdict.question.points}"
+            points = f"{verdict.score:2g} / {verdict.question.points:g}"
             print(f"{verdict.question.id:{width}}  {points}  {verdict.status}")
         score = sum(verdict.score for verdict in verdicts)
-        print(f"{'total':{width}}  {score:2} / {sum(q.points for q in questions)}")
+        print(f"{'total':{width}}  {score:2g} / {sum(q.points for q in questions):g}")
         if left := [v.question.id for v in verdicts if v.status != "correct"]:
             raise Unfinished(f"Not finished yet: {', '.join(left)}.")
 

@@ -4,9 +4,10 @@ import ast
 import dis
 import inspect
 import linecache
+import textwrap
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
@@ -24,6 +25,25 @@ class Definition:
     source: str
     needs: tuple[str, ...]
     earlier: tuple["Definition", ...] = ()  # of the values that it goes on to change
+
+
+@dataclass(frozen=True)
+class Source:
+    """A function as text, which can be sent elsewhere and is not run until called."""
+
+    text: str
+    name: str
+
+    def __call__(self, *arguments: Any) -> Any:
+        return run_source(self.text, self.name, "trial")(*arguments)
+
+
+def source_of(function: Callable[..., Any]) -> Source:
+    """Its own text alone, whose annotations are left unread."""
+    if isinstance(function, Source):
+        return function
+    text = textwrap.dedent(inspect.getsource(function))
+    return Source(f"from __future__ import annotations\n{text}", function.__name__)
 
 
 def parse(source: str) -> ast.Module:

@@ -32,7 +32,7 @@ def outdated(folder: Path) -> dict[Path, str]:
 def publish(folder: Path, *, force: bool = False) -> list[Path]:
     """Write the outdated student notebooks, unless that would undo someone's work."""
     stale = outdated(folder)
-    if not force and (edited := [str(path) for path in stale if _was_edited(path)]):
+    if not force and (edited := [str(path) for path in stale if was_edited(path)]):
         raise InputError(
             f"{', '.join(edited)} has been edited since it was generated, so nothing "
             "was written. Move that work elsewhere, or pass --force to discard it."
@@ -52,11 +52,16 @@ def _student_version(master: Path) -> str:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
+    return sealed(notebook)
+
+
+def sealed(notebook: NotebookNode) -> str:
+    """Its text, with a fingerprint that will tell whether someone has worked in it."""
     notebook.metadata["generated"] = _fingerprint(notebook)
     return f"{nbformat.writes(notebook)}\n"
 
 
-def _was_edited(path: Path) -> bool:
+def was_edited(path: Path) -> bool:
     if not path.exists():
         return False
     try:

@@ -59,6 +59,8 @@ class Question:
     is more than a function of plain data needs a `trial(answer, *inputs)`, which tries
     it and returns plain data. Only the trial's own text reaches the student's process,
     so it imports inside itself whatever it needs.
+
+    The last three fields are for an instructor's own question, and `course release`.
     """
 
     id: str
@@ -79,6 +81,9 @@ class Question:
     trial: Callable[..., Any] | None = None
     describe: Callable[..., str] | None = None  # the call, from a case's inputs
     most_lines: int = MOST_LINES  # for one call
+    statement: str = ""  # in Markdown
+    starter: str = ""  # the cell to answer in
+    public_judge: bool = False  # whether the notebook may carry the judge's code
 
     def cases(self, seed: int | str) -> list[Case]:
         """The cases of a seed, smallest first, so the first to fail is the clearest."""

@@ -32,6 +32,9 @@ COMMON_ERRORS = {
         "calls-reference",
         "This calls ready-made code for the very thing asked. Write it yourself.",
     ),
+    "ModuleNotFoundError": Mistake(
+        "missing-library", "It needs a library that is not installed here."
+    ),
     "NameError": Mistake(
         "undefined-name",
         "A name is misspelt or not imported, or the cell that defines it has not run.",

@@ -54,11 +54,18 @@ def hand_in(folder, files):
     return folder
 
 
-def grade(source, out, *options, status=0):
-    arguments = ["grade", source, "--out", out, "--seed", "a secret", *options]
+def course(*arguments, status=0):
     assert main([str(argument) for argument in arguments]) == status
-    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["file"]: row for row in csv.DictReader(file)}
+
+
+def rows_in(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def grade(source, out, *options, status=0):
+    course("grade", source, "--out", out, "--seed", "a secret", *options, status=status)
+    return {row["file"]: row for row in rows_in(out / "grades.csv")}
 
 
 def feedback(out, name):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from course_utils.grading.batch.running import Kernel
+from course_utils.grading.batch.kernel import Kernel
 from course_utils.grading.definitions import definitions
 from course_utils.grading.stand_ins import our_sources
 from course_utils.questions import EXERCISES, start_exercise

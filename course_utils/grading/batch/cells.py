@@ -2,15 +2,17 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from course_utils.grading.definitions import parse
+from course_utils.grading.definitions import IMPORTS, definitions, gather, parse
 
 DEFINITION = re.compile(
     r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=)|(?:from \S+ )?import (.*))", re.M
 )
 LONGEST_PARSED = 5_000  # characters; no cell that is handed out comes near it
+MOST_SHOWN = 10_000  # characters of one answer
 PICTURE = "# A picture"  # how a cell starts that only draws
 
 
@@ -61,6 +63,29 @@ def names_needed(name: str, cells: Sequence[Cell]) -> set[str]:
             names.update(re.findall(r"\w+", cell.source))
             del waiting[cell]
     return names
+
+
+def own_code(names: Collection[str], cells: Sequence[Cell]) -> dict[str, str]:
+    """Each answer with its helpers, but without the imports and the other answers."""
+    # A cell that cannot be taken apart is shown whole, if it has the last word.
+    last = {name: cell for cell in cells for name in cell.defines() & {*names}}
+    code = {name: cell.source for name, cell in last.items()}
+    sources = {
+        cell: re.sub(r"(?m)^(?=[%!])", "# ", cell.source)
+        for cell in cells
+        if len(cell.source) <= 4 * LONGEST_PARSED
+    }
+    with suppress(ValueError, RecursionError, MemoryError):
+        known = definitions(sources.values())
+        helpers = {
+            name: one
+            for name, one in known.items()
+            if name not in names and not one.source.startswith(IMPORTS)
+        }
+        for name, cell in last.items():
+            if name in known and known[name].source in sources.get(cell, ""):
+                code[name] = gather(helpers | {name: known[name]}, [name])
+    return {name: source.strip()[:MOST_SHOWN] for name, source in code.items()}
 
 
 def _form(source: str) -> str:

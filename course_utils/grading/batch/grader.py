@@ -13,12 +13,14 @@ from pathlib import Path
 
 from course_utils import PACKAGE
 from course_utils.data.json_files import read_json
+from course_utils.data.origins import file_sha256
 from course_utils.grading.batch.cells import in_running_order
+from course_utils.grading.batch.kernel import Kernel
 from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
-from course_utils.grading.batch.running import Kernel, grade_cells
+from course_utils.grading.batch.running import grade_cells
 from course_utils.grading.batch.scheme import Scheme
 from course_utils.grading.batch.submissions import Refused, Submission
-from course_utils.grading.sandbox.isolation import Isolation, Limits
+from course_utils.grading.sandbox.isolation import Isolation, Limits, installed
 from course_utils.grading.sandbox.process import Cancelled
 from course_utils.support.atomic import write_atomically
 from course_utils.support.progress import Progress, no_progress
@@ -42,7 +44,8 @@ class Grader:
         try:
             progress(0, len(submissions))
             futures = [pool.submit(self.grade, one, cancel) for one in submissions]
-            for done, _ in enumerate(as_completed(futures), start=1):
+            for done, future in enumerate(as_completed(futures), start=1):
+                future.result()  # a disk that has filled up stops the run at once
                 progress(done, len(futures))
             return [future.result() for future in futures]
         finally:
@@ -94,9 +97,8 @@ class Grader:
     def _setting(self) -> str:
         files = [*PACKAGE.glob("grading/**/*.py"), *PACKAGE.glob("questions/**/*.py")]
         files += PACKAGE.glob("questions/stand_ins/*")
-        if private := self.scheme.private:
-            files += [*private.glob("*.py"), *private.glob("*.toml")]
-        code = [(path.name, path.read_bytes()) for path in sorted(files)]
+        files += self.scheme.private.files.values()
+        code = [(path.name, file_sha256(path)) for path in sorted(files)]
         walled = bool(self.isolation.bubblewrap)
-        setting = ascii([code, self.scheme.seed, self.limits, walled])
+        setting = ascii([code, self.scheme.seed, self.limits, walled, installed()])
         return hashlib.sha256(setting.encode()).hexdigest()

@@ -5,7 +5,7 @@ from typing import Any
 
 from course_utils.grading.batch.students import Student
 
-GRADED, GRADER_ERROR = "graded", "grader error"
+GRADED, GRADER_ERROR, WRONG_EXERCISE = "graded", "grader error", "wrong exercise"
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Mark:
     feedback: str
     mistake: str = ""
     advice: str = ""
+    code: str = ""  # the student's own, with its helpers
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,11 @@ class Entry:
     result: Result
     place: str = ""  # a hash of the path that it was read from
     digest: str = ""  # and of its work
+    arrival: int = 0  # which run first saw that work under this name
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Entry":
         student = Student(**fields["student"])
         result = Result.from_json(fields["result"])
-        return cls(fields["file"], student, result, fields["place"], fields["digest"])
+        whence = fields["place"], fields["digest"], fields.get("arrival", 0)
+        return cls(fields["file"], student, result, *whence)

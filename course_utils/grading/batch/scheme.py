@@ -1,25 +1,23 @@
 """What a batch is graded by: the questions, their points, and the secret seed."""
 
-import math
 import os
 import re
-import runpy
 import secrets
-import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
 from course_utils.data.text import read_text
+from course_utils.grading.batch.cells import Cell, own_code
+from course_utils.grading.batch.private import SEED, Private, read_private, starter_of
 from course_utils.grading.batch.submissions import Refused, Submission
-from course_utils.grading.question import Exercise, Question
+from course_utils.grading.question import Exercise
 from course_utils.support.atomic import write_atomically
 from course_utils.support.checks import InputError
 
-POINTS, SEED = "points.toml", "seed.txt"
 START = re.compile(r"""start_exercise\(\s*["'](\w+)["'](?:.{,80}?version=(\d{1,9}))?""")
 
 
@@ -28,7 +26,18 @@ class Scheme:
     exercises: Mapping[str, Exercise]
     handed_out: Mapping[str, Sequence[str]]  # the code cells of each blank notebook
     seed: str
-    private: Path | None = None
+    private: Private = field(default_factory=Private)
+
+    @property
+    def starters(self) -> dict[str, dict[str, str]]:
+        """The code that was handed out for each question, by its exercise."""
+        return {
+            name: own_code(
+                [q.id for q in self.exercises[name].questions],
+                [Cell(0, s) for s in sources],
+            )
+            for name, sources in self.handed_out.items()
+        }
 
     def exercise_of(self, submission: Submission) -> Exercise:
         """The exercise whose functions the notebook defines, or that it names."""
@@ -65,65 +74,22 @@ def make_scheme(
     exercises: Mapping[str, Exercise],
     handed_out: Mapping[str, Sequence[str]],
     seed: str,
-    private: Path | None = None,
+    folder: Path | None = None,
 ) -> Scheme:
-    changed = _with_private(exercises, private) if private else exercises
-    return Scheme(changed, handed_out, seed, private)
-
-
-def _with_private(
-    exercises: Mapping[str, Exercise], folder: Path
-) -> dict[str, Exercise]:
-    """The exercises, changed by the folder's `<exercise>.py` and `points.toml`."""
-    if not folder.is_dir():
-        raise InputError(f"There is no private folder {folder}.")
-    questions = {n: {q.id: q for q in e.questions} for n, e in exercises.items()}
-
-    def of(name: str, path: Path) -> dict[str, Question]:
-        if name not in questions:
-            known = ", ".join(questions)
-            raise InputError(f"{path}: there is no exercise {name!r}. Known: {known}.")
-        return questions[name]
-
-    for path in sorted(folder.glob("[!.]*.py")):
-        of(path.stem, path).update((q.id, q) for q in _questions_in(path))
-    for name, table in _points_in(path := folder / POINTS).items():
-        own = of(name, path)
-        if not isinstance(table, dict):
-            raise InputError(f"{path}: write [{name}], and under it question = points.")
-        for key, points in table.items():
-            if key not in own:
-                known = ", ".join(own)
-                raise InputError(f"{path}: {name} has no {key!r}. It has: {known}.")
-            if type(points) not in (int, float) or not 0 <= points < math.inf:
-                raise InputError(
-                    f"{path}: {key} needs points from 0 up, not {points!r}."
-                )
-            own[key] = replace(own[key], points=points)
-    return {
-        name: replace(exercise, questions=tuple(questions[name].values()))
-        for name, exercise in exercises.items()
+    """The course's exercises, as a private folder changes them."""
+    private = read_private(folder, exercises)
+    changed = {name: private.changed(one) for name, one in exercises.items()}
+    cells = {
+        name: [*ours, *_own_starters(exercises[name], private)]
+        for name, ours in handed_out.items()
     }
+    return Scheme(changed, cells, seed, private)
 
 
-def _questions_in(path: Path) -> list[Question]:
-    try:
-        found = list(runpy.run_path(str(path))["QUESTIONS"])
-        if not all(question.cases("trial") for question in found):
-            raise InputError("a question draws no cases")
-    except Exception as error:
-        raise InputError(
-            f"{path} must define QUESTIONS, a list of `Question`, but gave "
-            f"{type(error).__name__}: {error}"
-        ) from None
-    return found
-
-
-def _points_in(path: Path) -> dict[str, object]:
-    try:
-        return tomllib.loads(read_text(path)) if path.exists() else {}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+def _own_starters(exercise: Exercise, private: Private) -> list[str]:
+    ours = {question.id for question in exercise.questions}
+    own = private.questions.get(exercise.name, [])
+    return [starter_of(q) for q in own if q.starter or q.statement or q.id not in ours]
 
 
 def own_seed_file() -> Path:

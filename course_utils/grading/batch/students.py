@@ -5,8 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from course_utils.grading.batch.cells import Cell
+from course_utils.support.texts import harmless, plain
 
 CANVAS = re.compile(r"(?:^|/)([^_/]+)_(?:(?:LATE|late)_)?(\d+)_\d+_[^/]")
+# The same, or its form for anonymous grading, which names nobody.
+CANVAS_FILE = re.compile(
+    r"(?:^|/)((?:[^_/]+_(LATE_|late_)?\d+|(LATE_)?anon_\w+?)_(\d+)_[^/]+)"
+)
 MOODLE = re.compile(r"(?:^|/)([^/]+?)_(\d+)_assignsubmission_")
 
 
@@ -22,6 +27,13 @@ class Student:
     def parse(cls, text: str) -> "Student":
         found = re.fullmatch(r"(.*?)\s*\(([^()]*)\)", text.strip(), re.S)
         return cls(*found.groups()) if found else cls(text.strip())
+
+
+@dataclass(frozen=True)
+class CanvasFile:
+    name: str  # in the download; for a student's own zip, that zip's
+    number: int
+    is_late: bool
 
 
 def typed_student(cells: Sequence[Cell]) -> Student:
@@ -42,6 +54,27 @@ def uploader(file: str) -> tuple[str, Student]:
     return system, Student(*found[system].groups())
 
 
+def canvas_file(file: str) -> CanvasFile | None:
+    if uploader(file)[0] == "moodle" or not (found := CANVAS_FILE.search(file)):
+        return None
+    name = re.sub(r" \(\d+\)$", "", found[1])  # which we add to a second of one name
+    return CanvasFile(name, int(found[4][:30]), bool(found[2] or found[3]))
+
+
+def claims_another(file: str, typed: Student) -> bool:
+    """Whether the name in a notebook is not plainly its sender's."""
+    system, sender = uploader(file)
+    sent = "".join(name_words(sender.name))
+    if not system or sent in ("participant", "anon") or not typed.name:
+        return False
+    words = name_words(typed.name)
+    return sum(word in sent for word in words) < min(2, len(words))
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain(name)))
+
+
 def student_of(file: str, cells: Sequence[Cell]) -> Student:
     typed, (_, sender) = typed_student(cells), uploader(file)
     if typed.name:  # the sender's id may be someone else's
@@ -57,5 +90,5 @@ def _typed(variable: str, cells: Sequence[Cell]) -> str:
             text = re.sub(r"""\\(["'\\])""", r"\1", double or single)
             text = text or bare.strip(" \t\"'“”‘’")
             if text := " ".join(text.encode(errors="replace").decode().split()):
-                return text[:200]
+                return harmless(text[:200])
     return ""

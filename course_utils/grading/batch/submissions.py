@@ -13,7 +13,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -22,6 +22,7 @@ from course_utils.data.text import TextFileError, decode_blocks
 from course_utils.grading.batch.cells import Cell
 from course_utils.support.checks import InputError
 from course_utils.support.folders import is_litter, walk
+from course_utils.support.texts import harmless
 
 FILE_MB = 20  # with its outputs
 ZIP_MB, ZIP_FILES = 100, 200  # a student's own zip, once expanded
@@ -72,6 +73,7 @@ def collect(source: Path, leave_out: Collection[Path] = ()) -> list[Submission]:
         found = _read(source.name, lambda: source.open("rb"))
     if not found:
         raise InputError(f"There is nothing to grade in {source}.")
+    found = [replace(one, file=harmless(one.file, keep="")) for one in found]
     return sorted(found, key=lambda submission: submission.file)
 
 

@@ -1,41 +1,22 @@
 """Which column of an export takes the scores, and what that column is out of."""
 
 import re
-from pathlib import Path
 
 from course_utils.grading.gradebook.roster import KNOWN_IDS, NAMES, Roster
-from course_utils.grading.reports.sheet import Sheet, as_number, plain
+from course_utils.grading.naming import parts_of
+from course_utils.grading.scores.sheet import Sheet, as_number
 from course_utils.support.checks import InputError
+from course_utils.support.texts import plain
 
 # Canvas ends an assignment's name with its number, and Moodle with how it is shown.
 ASSIGNMENT = re.compile(r"(?!.*\btotal \(real\)$)(.*) \((?:\d+|real)\)|(grade)")
 NUMBERED = r"\b(?:exercises?|chapter|week|homework|hw|lab|assignment|set)\W*0*"
 
 
-def names_exercise(wanted: str, name: str) -> bool:
-    """Whether `wanted` is the exercise's name, its number or its notebook.
-
-    >>> names_exercise("2", "02_bpe"), names_exercise("project 2", "project_2_vectors")
-    (True, True)
-    """
-    stem = re.sub(r"^project\W*(?=\d)", "project_", Path(wanted).stem.lower())
-    return stem.zfill(2) in (name, "_".join(_parts(name)[:2]).lstrip("_"))
-
-
-def _parts(exercise: str) -> list[str]:
-    """The word "project" or nothing, then the exercise's number, then its words."""
-    parts = exercise.split("_")
-    return parts if parts[0] == "project" else ["", *parts]
-
-
 def choose_column(sheet: Sheet, wanted: str | None, exercise: str) -> int:
     """Never a new one: Canvas would take it for a new assignment."""
     names = [plain(name) for name in sheet.names]
-    titles = {
-        place: (found[1] or found[2]).removeprefix("assignment: ")
-        for place, name in enumerate(names)
-        if (found := ASSIGNMENT.fullmatch(name))
-    }
+    titles = _titles(sheet)
     others = [p for p, n in enumerate(names) if n not in (*KNOWN_IDS, *NAMES, "")]
     if wanted:
         text = plain(wanted)
@@ -57,9 +38,38 @@ def choose_column(sheet: Sheet, wanted: str | None, exercise: str) -> int:
     return fitting[0]
 
 
+def column_of_week(sheet: Sheet, exercise: str, folder: str) -> int | None:
+    """The one that is named like the folder, or else for the exercise.
+
+    "Week 15" is not taken for chapter 15's, as the weeks run ahead of the chapters.
+    """
+
+    def squeezed(text: str) -> str:
+        return re.sub(r"[\W_]+|(?<!\d)0+(?=\d)", "", plain(text))
+
+    titles = _titles(sheet)
+    fitting = [p for p in titles if squeezed(titles[p]) == squeezed(folder)] or [
+        place
+        for place, title in titles.items()
+        if _suits(
+            re.sub(r"\b(week|homework|hw|lab|assignment)\W*\d+", "", title), exercise
+        )
+        if exercise.startswith("project") or "project" not in title
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _titles(sheet: Sheet) -> dict[int, str]:
+    return {
+        place: (found[1] or found[2]).removeprefix("assignment: ")
+        for place, name in enumerate(sheet.names)
+        if (found := ASSIGNMENT.fullmatch(plain(name)))
+    }
+
+
 def _suits(title: str, exercise: str) -> bool:
     """Whether a title is a worksheet's own "Grade", or names this exercise."""
-    project, number, *words = _parts(exercise)
+    project, number, *words = parts_of(exercise)
     if project and title != "grade" and "project" not in title:
         return False  # "BERT" or "Week 3" might be a chapter's exercises
     signs = [

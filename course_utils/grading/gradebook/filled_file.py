@@ -7,73 +7,83 @@ whatever a newer export has changed.
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from course_utils.data.json_files import read_json
-from course_utils.grading.gradebook.filling import Filled
+from course_utils.grading.gradebook.filling import COMMENTS, Filled
 from course_utils.grading.gradebook.roster import Roster, read_export
-from course_utils.grading.reports.grades_folder import sole_use
-from course_utils.grading.reports.sheet import Sheet
+from course_utils.grading.scores.sheet import Sheet
 from course_utils.support.atomic import keep_copy, open_atomically, write_atomically
 from course_utils.support.checks import InputError
+from course_utils.support.locks import sole_use
 
 FORMAT, VERSION = "text-to-vectors filled gradebook", 1
 
 
-def write_filled(out: Path, export: Sheet, filled: Filled, grades: Path) -> list[str]:
-    """Returns what the instructor should know of the file that was there."""
+def check_place(out: Path, inputs: Sequence[Path]) -> None:
     if out.is_dir():
-        raise InputError(f"{out} is a folder. --out must name a file.")
+        raise InputError(f"{out} is a folder. Name a file to write.")
     if not out.parent.is_dir():
         raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
+    if out.resolve() in map(Path.resolve, inputs):
+        raise InputError(f"--out would replace {out}. Name a new file.")
+
+
+def write_filled(
+    out: Path, export: Sheet, columns: Sequence[tuple[Path, Filled]]
+) -> list[str]:
+    """Each column comes with its grades.csv. Returns any news of an earlier file."""
     about = {"format": FORMAT, "version": VERSION, "export": _digest(export.text)}
-    note, origin = (
-        out.with_name(f".{out.name}.json"),
-        _digest(f"{grades}{filled.place}"),
-    )
+    note = out.with_name(f".{out.name}.json")
     with sole_use(out.with_name(f".{out.name}.lock"), out):
         cells = _read_cells(note, about)
-        if cells and (earlier := _with_the_same_rows(out, export)):
-            data, said = _build_on(earlier, export, filled, cells.get(origin, {}))
-        else:
-            data, cells, said = export.filled(filled.place, filled.values), {}, []
-            if out.is_file() and out.read_bytes() != data:
-                copy = keep_copy(out, "before")
-                said = [f"The file of that name did not fit this export. See {copy}."]
+        earlier = _with_the_same_rows(out, export) if cells else None
+        cells = cells if earlier else {}
+        values: defaultdict[int, dict[int, str]] = defaultdict(dict)  # by column
+        for grades, filled in columns:
+            origin, place = _digest(f"{grades.resolve()}{filled.place}"), filled.place
+            # A score that these grades once gave to the wrong student must not linger.
+            taken_back = {
+                int(row): export.get(int(row), place)
+                for row, value in cells.get(origin, {}).items()
+                if earlier and earlier.get(int(row), place) == value
+            }
+            values[place] = taken_back | values[place] | filled.values
+            cells[origin] = {str(row): value for row, value in filled.values.items()}
+        sheet = earlier or export
+        for place, own in values.items():
+            sheet = sheet.changed(place, own)
+        said = _changes(earlier, export, values) if earlier else []
+        if not earlier and out.is_file() and out.read_bytes() != sheet.data:
+            copy = keep_copy(out, "before")
+            said = [f"The file of that name did not fit this export. See {copy}."]
         note.unlink(missing_ok=True)  # so that it never speaks of another file
         with open_atomically(out) as file:
-            file.write(data)
-        cells[origin] = {str(row): value for row, value in filled.values.items()}
+            file.write(sheet.data)
         write_atomically(note, json.dumps(about | {"cells": cells}))
     return said
 
 
-def _build_on(
-    earlier: Sheet, export: Sheet, filled: Filled, last_time: Mapping[str, str]
-) -> tuple[bytes, list[str]]:
-    """`last_time` is what these same grades put in this column, by row."""
-    place, roster = filled.place, Roster(export)
-    # A score that they once gave to the wrong student must not linger.
-    taken_back = {
-        int(row): export.get(int(row), place)
-        for row, value in last_time.items()
-        if earlier.get(int(row), place) == value
-    }
-    values = taken_back | filled.values
+def _changes(
+    earlier: Sheet, export: Sheet, values: Mapping[int, Mapping[int, str]]
+) -> list[str]:
+    roster = Roster(export)
     said = [
         f"It keeps the scores that were already in {name!r}."
         for column, name in enumerate(export.names)
-        if set(_differing(earlier, export, column))
-        - set(values if column == place else ())
+        if set(_differing(earlier, export, column)) - set(values.get(column, ()))
     ]
     said += [
-        f"{roster.label(row)}: {old} in that file is now {values[row] or 'empty'}."
+        f"{roster.label(row)}: {old} in that file is now {own[row] or 'empty'}."
+        for place, own in values.items()
+        if place != export.place(COMMENTS)
         for row in _differing(earlier, export, place)
-        if (old := earlier.get(row, place)) != values.get(row, old)
+        if (old := earlier.get(row, place)) != own.get(row, old)
     ]
-    return earlier.filled(place, values), said
+    return said
 
 
 def _read_cells(note: Path, about: Mapping[str, object]) -> dict[str, dict[str, str]]:

@@ -1,124 +1,146 @@
-"""Filling scores into the instructor's own Canvas or Moodle export."""
+"""From what each student gets to the cells of the instructor's own export."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from course_utils.grading.gradebook.columns import (
-    choose_column,
-    names_exercise,
-    points_possible,
-    worksheet_maximum,
-)
-from course_utils.grading.gradebook.roster import Roster, Unmatched
-from course_utils.grading.reports.edits import Grade
-from course_utils.grading.reports.sheet import Sheet, as_number, plain
+from course_utils.grading.gradebook.columns import points_possible, worksheet_maximum
+from course_utils.grading.gradebook.roster import Roster
+from course_utils.grading.gradebook.week import Lists, Placed
+from course_utils.grading.reports.feedback import SIGNATURE, Feedback
+from course_utils.grading.scores.sheet import Sheet, as_number
+from course_utils.grading.scores.standing import Standing
 from course_utils.support.checks import InputError
+from course_utils.support.texts import plain
 
 HEADINGS = {
     "scale": "The scale",
     "unmatched": "Submissions that were not matched",
     "doubtful": "Matched, but worth a look",
+    "stale": "Lateness in doubt",
     "edited": "Edits to the grades",
+    "overruled": "Your overrides",
     "ungraded": "Files with no score",
     "absent": "Students with no score, left as they were",
-    "several": "Students with several submissions, given their best",
-    "excused": "Excused, and left so",
+    "late": "Late work",
+    "several": "Students with several submissions",
+    "excused": "Excused",
     "locked": "Grades that Moodle will not change until you unlock them",
     "replaced": "Scores that replaced another",
+    "comments": "Comments of your own in Moodle, left as they were",
+    "unreturned": "Feedback that you must send yourself",
 }
-
-Lists = dict[str, list[str]]  # by the keys of HEADINGS
+EXCUSED, COMMENTS = "EX", "feedback comments"
 
 
 @dataclass(frozen=True)
 class Filled:
     place: int  # of the column
     values: dict[int, str]  # by row
-    lists: Lists
+    out_of: float | None = None  # if the scores were scaled
 
 
-def fill_gradebook(
-    grades: Sequence[Grade],
-    sheet: Sheet,
-    exercise: str | None = None,
-    column: str | None = None,
-    out_of: float | None = None,
+def fill_scores(
+    placed: Placed, roster: Roster, place: int, out_of: float | None
 ) -> Filled:
-    exercise = _choose_exercise(grades, exercise)
-    grades = [grade for grade in grades if grade.exercise in (exercise, "")]
-    roster, place = Roster(sheet), choose_column(sheet, column, exercise)
-    lists: Lists = {key: [] for key in HEADINGS}
+    """Adds to `placed.lists` whatever the instructor should know."""
+    sheet, lists = roster.sheet, placed.lists
     ceiling = worksheet_maximum(roster, place)
     stated = ceiling or points_possible(roster, place)
-    lists["scale"] = _about_the_scale(grades, stated, out_of, scaled=bool(ceiling))
-    scores = _match(grades, roster, out_of or ceiling, lists)
-
-    values, mark = {}, _decimal_mark(sheet)
+    lists["scale"] += _about_the_scale(placed, stated, out_of, scaled=bool(ceiling))
+    values, mark = {}, decimal_mark(sheet)
     for row in roster.rows:
         old, label = sheet.get(row, place), roster.label(row)
-        if old.upper() == "EX":
+        standing = placed.standings.get(row) or Standing(None, None, None)
+        if old.upper() == EXCUSED:
+            lists["excused"].append(f"{label}, as the export says")
+        elif standing.excused and roster.is_canvas:
+            values[row] = EXCUSED
             lists["excused"].append(label)
-        elif row not in scores:
-            lists["absent"].append(label)
+        elif standing.excused:
+            lists["excused"].append(
+                f"{label}. Moodle imports no excusal: exclude it there"
+            )
+        elif (score := scaled(standing, out_of or ceiling)) is None:
+            lists["absent"].append(label + _why_absent(placed, row))
+        elif ceiling and score > ceiling:
+            raise InputError(
+                f"{label} would get {score:g}, and Moodle skips a grade over the "
+                f"Maximum Grade, which is {ceiling:g}."
+            )
         else:
-            best = round(max(scores[row]), 2)
-            if ceiling and best > ceiling:
-                raise InputError(
-                    f"{label} would get {best:g}, and Moodle skips a grade over the "
-                    f"Maximum Grade, which is {ceiling:g}."
-                )
-            values[row] = f"{best:g}".replace(".", mark)
-            if len(scores[row]) > 1:
-                each = ", ".join(f"{round(score, 2):g}" for score in scores[row])
-                lists["several"].append(f"{label}: {each}")
+            values[row] = f"{score:g}".replace(".", mark)
+            _remark_on(standing, label, lists)
             if plain(sheet.get(row, "grade can be changed")) == "no":
                 lists["locked"].append(label)
-            if old not in ("", "-") and as_number(old) != best:
-                lists["replaced"].append(f"{label}: {old} is now {values[row]}")
-    return Filled(place, values, lists)
+        if (
+            row in values
+            and old not in ("", "-")
+            and as_number(old) != as_number(values[row])
+        ):
+            lists["replaced"].append(f"{label}: {old} is now {values[row]}")
+    return Filled(place, values, out_of or ceiling)
 
 
-def _match(
-    grades: Sequence[Grade], roster: Roster, out_of: float | None, lists: Lists
-) -> dict[int, list[float]]:
-    """The scaled scores of each row of the export."""
-    scores: defaultdict[int, list[tuple[Grade, float]]] = defaultdict(list)
-    for grade in grades:
-        who = f"{grade.student or ''}, {grade.file}".removeprefix(", ")
-        if grade.score is None:
-            lists["ungraded"].append(f"{who}: {grade.status}")
-            continue
-        try:
-            rows, doubt = roster.find(grade)
-        except Unmatched as reason:
-            lists["unmatched"].append(f"{who}: {reason}")
-            continue
-        if doubt:
-            given = "; ".join(map(roster.label, rows))
-            lists["doubtful"].append(f"{who}: given to {given}, but {doubt}")
-        if out_of and not grade.max_score:
-            raise InputError(f"{grade.file} has no max_score to scale its score by.")
-        scale = out_of / grade.max_score if out_of and grade.max_score else 1
-        for row in rows:
-            scores[row].append((grade, grade.score * scale))
-    return {row: _not_overruled(found) for row, found in scores.items()}
+def fill_comments(placed: Placed, roster: Roster) -> list[Filled]:
+    """The column of a Moodle worksheet, if it has one."""
+    if (place := roster.sheet.place(COMMENTS)) is None or not roster.is_worksheet:
+        return []
+    values = {}
+    for row, standing in placed.standings.items():
+        old = re.sub(r"<[^>]*>", "", roster.sheet.get(row, place)).strip()
+        if old and not old.endswith(SIGNATURE):
+            placed.lists["comments"].append(roster.label(row))
+        else:
+            values[row] = Feedback("", standing).as_comment()
+    return [Filled(place, values)]
 
 
-def _not_overruled(scores: Sequence[tuple[Grade, float]]) -> list[float]:
-    """An edited score also speaks for any other row of the same work."""
-    edited = {grade.work for grade, _ in scores if grade.scored_by_hand}
-    return [
-        s for grade, s in scores if grade.scored_by_hand or grade.work not in edited
-    ]
+def scaled(standing: Standing, out_of: float | None) -> float | None:
+    if (score := standing.score) is None or not out_of:
+        return score and round(score, 2)
+    if not standing.max_score:
+        what = standing.grade.file if standing.grade else "An override"
+        raise InputError(f"{what} has no max_score to scale its score by.")
+    return round(score * out_of / standing.max_score, 2)
+
+
+def decimal_mark(sheet: Sheet) -> str:
+    """As the file's other numbers have it, or else as its delimiter suggests."""
+    cells = (cell.strip() for row in sheet.rows for cell in sheet.lines[row])
+    marks = {m[1] for cell in cells if (m := re.fullmatch(r"\d{1,3}([.,])\d+", cell))}
+    if len(marks) == 1:
+        return marks.pop()
+    return "," if sheet.delimiter == ";" else "."
+
+
+def _remark_on(standing: Standing, label: str, lists: Lists) -> None:
+    if standing.rivals:
+        each = ", ".join(f"{round(score, 2):g}" for score in standing.rivals)
+        lists["several"].append(
+            f"{label}: {each}; given {round(standing.score or 0, 2):g}"
+        )
+    if standing.about_lateness:
+        lists["late"].append(f"{label}: {standing.about_lateness}")
+    ruled = [(q, one) for q, one in standing.overruled.items() if one.line is not None]
+    if ruled:
+        each = ", ".join(f"{one.score:g} for {q or 'the whole'}" for q, one in ruled)
+        lists["overruled"].append(f"{label}: {each}")
+
+
+def _why_absent(placed: Placed, row: int) -> str:
+    reasons = []
+    for grade in placed.files.get(row, []):
+        is_other = grade.exercise not in (placed.exercise, "")
+        reasons.append(f"{grade.file} ({grade.exercise if is_other else grade.status})")
+    return f", who sent {' and '.join(reasons)}" if reasons else ""
 
 
 def _about_the_scale(
-    grades: Sequence[Grade], stated: float | None, out_of: float | None, scaled: bool
+    placed: Placed, stated: float | None, out_of: float | None, scaled: bool
 ) -> list[str]:
     """Nothing, only if the scores are known to be out of what the column is."""
-    totals = {out_of} if out_of else {g.max_score for g in grades if g.max_score}
+    maxima = {one.max_score for one in placed.standings.values() if one.max_score}
+    totals = {out_of} if out_of else maxima
     ours = " or ".join(f"{total:g}" for total in sorted(totals))
     if not totals or totals == {stated} or (out_of and not stated):
         return []
@@ -135,19 +157,9 @@ def _about_the_scale(
     ]
 
 
-def _choose_exercise(grades: Sequence[Grade], wanted: str | None) -> str:
-    names = sorted({grade.exercise for grade in grades} - {""})
-    fitting = [name for name in names if not wanted or names_exercise(wanted, name)]
-    if len(fitting) != 1:
-        have = ", ".join(names) or "no exercise"
-        raise InputError(f"The grades are for {have}. Choose one with --exercise.")
-    return fitting[0]
-
-
-def _decimal_mark(sheet: Sheet) -> str:
-    """As the file's other numbers have it, or else as its delimiter suggests."""
-    cells = (sheet.get(r, c) for r in sheet.rows for c in range(len(sheet.names)))
-    marks = {m[1] for cell in cells if (m := re.fullmatch(r"\d{1,3}([.,])\d+", cell))}
-    if len(marks) == 1:
-        return marks.pop()
-    return "," if sheet.delimiter == ";" else "."
+def as_lines(lists: Lists) -> list[str]:
+    lines = []
+    for key, heading in HEADINGS.items():
+        if lists[key]:
+            lines += [f"\n{heading}:", *(f"  {item}" for item in lists[key])]
+    return lines

@@ -5,9 +5,10 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from course_utils.grading.batch.students import Student, uploader
-from course_utils.grading.reports.edits import Grade
-from course_utils.grading.reports.sheet import Sheet, plain, read_sheet
+from course_utils.grading.batch.students import Student, name_words, uploader
+from course_utils.grading.scores.grades import Grade
+from course_utils.grading.scores.sheet import Sheet, read_sheet
+from course_utils.support.texts import plain
 
 # The columns that hold an id which a student would know, the likeliest first.
 KNOWN_IDS = [
@@ -38,6 +39,8 @@ def read_export(path: Path) -> Sheet:
 class Roster:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
+        self.is_worksheet = sheet.place("identifier") is not None
+        self.is_canvas = sheet.place("id") is not None and not self.is_worksheet
         self._names = {row: self._name(row) for row in sheet.rows}
         self.points_row = next(
             (r for r, n in self._names.items() if plain(n) == "points possible"), None
@@ -54,6 +57,44 @@ class Roster:
         ids = (self.sheet.get(row, column) for column in [*KNOWN_IDS, "identifier"])
         return str(Student(self._names[row], next(filter(None, ids), "")))
 
+    def name(self, row: int) -> str:
+        return self._names[row]
+
+    def participant(self, row: int) -> str:
+        """Their number in a Moodle worksheet, or ""."""
+        return "".join(re.findall(r"\d+", self.sheet.get(row, "identifier")))
+
+    def is_test_student(self, row: int) -> bool:
+        """The one that Canvas adds for an instructor to try the course with."""
+        return self.is_canvas and plain(self._names[row]) in (
+            "student, test",
+            "test student",
+        )
+
+    def is_sender(self, row: int, system: str, sender: Student) -> bool:
+        """Whether the download's name is this student's, or their group's."""
+        if system == "moodle" and row in self._with("group", *name_words(sender.name)):
+            return True
+        if system == "moodle" and not self.is_worksheet:
+            return self._may_be_called(row, sender.name)
+        return row in self._with(system, sender.id)
+
+    def named(self, text: str) -> list[int]:
+        """The rows that fit an id, an email address, a name, or `Name (id)`."""
+        student = Student.parse(text)
+        if student.id:
+            by_id = self._by_id(student.id)
+            return [
+                r
+                for r in by_id
+                if not student.name or self._may_be_called(r, student.name)
+            ]
+        return (
+            self._by_id(text)
+            or self._by_name(text)
+            or self._with("moodle", *re.findall(r"(?i)^participant (\d+)$", text))
+        )
+
     def find(self, grade: Grade) -> tuple[list[int], str]:
         """The student's row, or a group's rows, and a doubt if there is one.
 
@@ -63,12 +104,18 @@ class Roster:
         if grade.named_by_hand:
             with suppress(Unmatched):  # it may be only that a spreadsheet spoilt it
                 return self._find(grade, "", Student())
+        if not self.is_worksheet:  # which alone can tell two students of one name apart
+            known = [row for email in grade.seen.students for row in self._by_id(email)]
+            if known:
+                return known, ""
         return self._find(grade, *uploader(grade.file))
 
     def _find(
         self, grade: Grade, system: str, sender: Student
     ) -> tuple[list[int], str]:
-        if system == "moodle" and (group := self._with("group", *_words(sender.name))):
+        if system == "moodle" and (
+            group := self._with("group", *name_words(sender.name))
+        ):
             return group, f"only as the members of {sender.name}"
         by_id, by_name = (
             self._by_id(grade.student.id),
@@ -125,11 +172,11 @@ class Roster:
 
     def _may_be_called(self, row: int, name: str) -> bool:
         """Moodle may add a middle name, a user name or a group's, or leave one out."""
-        ours, theirs = set(_words(self._names[row])), set(_words(name))
+        ours, theirs = set(name_words(self._names[row])), set(name_words(name))
         return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
     def _is_in_file_name(self, row: int, name: str) -> bool:
-        words = _words(self._names[row])
+        words = name_words(self._names[row])
         return not words or any(word in plain(name) for word in words)
 
     def _by_id(self, typed: str) -> list[int]:
@@ -140,7 +187,7 @@ class Roster:
 
     def _by_name(self, name: str) -> list[int]:
         """In any order of its words. Canvas runs them together in a file's name."""
-        words = _words(name)
+        words = name_words(name)
         return self._with("name", *sorted(words)) or self._with("joined", *words)
 
     def _with(self, kind: str, *value: str) -> list[int]:
@@ -148,7 +195,10 @@ class Roster:
 
     def _keys(self, row: int) -> list[tuple[str, ...]]:
         """Every way in which a row can be looked up."""
-        words, group = _words(self._names[row]), _words(self.sheet.get(row, "group"))
+        words, group = (
+            name_words(self._names[row]),
+            name_words(self.sheet.get(row, "group")),
+        )
         keys = [("name", *sorted(words)), ("joined", "".join(words)), ("group", *group)]
         for column in KNOWN_IDS:
             text = plain(self.sheet.get(row, column)).lstrip("'")
@@ -161,7 +211,3 @@ class Roster:
         parts = [self.sheet.get(row, column) for column in NAMES]
         between = " " if self.sheet.place("lastname") is None else ", "
         return self.sheet.get(row, "full name") or between.join(filter(None, parts))
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain(name)))

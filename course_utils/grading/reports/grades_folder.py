@@ -1,45 +1,46 @@
 """A class's folder of grades. A run adds to it, and takes no score out of it."""
 
-import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Entry
-from course_utils.grading.batch.students import uploader
-from course_utils.grading.reports.grades_file import (
+from course_utils.grading.batch.students import Student, uploader
+from course_utils.grading.copies.pairs import Answers
+from course_utils.grading.reports.feedback import Feedback
+from course_utils.grading.reports.pages import write_page
+from course_utils.grading.reports.rulings import carry_over, show, standings_in
+from course_utils.grading.reports.summary import write_copies, write_summary
+from course_utils.grading.scores.edits import has_own_maximum
+from course_utils.grading.scores.grades import Grade, grade_of
+from course_utils.grading.scores.grades_file import (
     GRADES,
+    LATENESS,
+    OVERRULED,
     Row,
     as_csv,
     read_rows,
     row_of,
 )
-from course_utils.grading.reports.ledger import read_ledger, write_ledger
-from course_utils.grading.reports.pages import write_feedback, write_summary
-from course_utils.grading.reports.sheet import as_number
+from course_utils.grading.scores.ledger import page_of, read_ledger, write_ledger
+from course_utils.grading.scores.overrides import OVERRIDES, Override, start_overrides
+from course_utils.grading.scores.remembered import Seen, read_remembered
+from course_utils.grading.scores.sheet import as_number
 from course_utils.support.atomic import keep_copy, write_atomically
+from course_utils.support.checks import InputError
 
 
-@contextmanager
-def sole_use(lock_file: Path, what: Path) -> Iterator[None]:
-    """Wait for any other command that is writing `what`."""
-    lock = FileLock(lock_file)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        warnings.warn(
-            f"Waiting for another command to finish with {what}.", stacklevel=3
-        )
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+@dataclass(eq=False)
+class Line:
+    """A row of grades.csv, and what this run has learnt of it."""
+
+    row: Row
+    edits: Sequence[Override] = ()
+    is_odd: bool = False  # so edited that we cannot tell what is meant, and leave it
+    before: Row = field(default_factory=dict)  # if it has been graded again
 
 
 class GradesFolder:
@@ -50,6 +51,7 @@ class GradesFolder:
         self.notices: list[str] = []
         self._why_keep = ""  # the label of a copy of grades.csv, if one is called for
         self.entries = read_ledger(folder)
+        self._arrival = 1 + max((e.arrival for e in self.entries.values()), default=0)
         try:
             rows = list(read_rows(self.path).values())
         except (FileNotFoundError, ValueError) as error:
@@ -57,11 +59,9 @@ class GradesFolder:
             if self.path.exists():
                 self._why_keep = "edited"
                 self.notices.append(f"{error} It was written afresh.")
-        self.rows: defaultdict[str, list[Row]] = defaultdict(list)  # by file
-        for row in rows:
-            if entry := self.entries.get(row["file"]):
-                row = row_of(entry) | row  # a deleted column comes back whole
-            self.rows[row["file"]].append(row)  # several, if copied for a group
+        self.lines: defaultdict[str, list[Line]] = defaultdict(list)  # by file
+        for row in rows:  # a file has several, if its row was copied for a group
+            self.lines[row["file"]].append(_line(row, self.entries.get(row["file"])))
         self._added: set[str] = set()
 
     def add(self, entries: Sequence[Entry]) -> None:
@@ -73,33 +73,60 @@ class GradesFolder:
             if entry.result.status == GRADER_ERROR and self._has_score(name):
                 self.notices.append(f"{name}: it keeps its earlier score.")
                 continue
-            if name != file and not self.rows.get(name):
+            if name != file and not self.lines.get(name):
                 self.notices.append(
                     f"{file}: there is a row of that name already, which was kept. "
                     f"This one is {name}."
                 )
             self._put(replace(entry, file=name))
 
-    def save(self) -> list[Row]:
-        """Returns all the rows. The ledger follows grades.csv, so it never leads it."""
-        rows = [row for file in sorted(self.rows) for row in self.rows[file]]
-        for file in self._added:
-            write_feedback(self.folder, self.entries[file])
-        self._compare_totals(rows)
+    def save(self, starters: Mapping[str, Answers]) -> tuple[int, int]:
+        """Returns the number of rows, and that of pairs that may be copies."""
+        lines = [line for file in sorted(self.lines) for line in self.lines[file]]
+        seen = read_remembered(self.folder).files
+        grades = {self._grade(line, seen): line for line in lines}
+        start_overrides(self.folder)
+        if moved := carry_over(
+            self.folder, {g: one.edits for g, one in grades.items()}
+        ):
+            self.notices.append(
+                f"{OVERRIDES} now holds your edits to {GRADES}: {moved}."
+            )
+        standings = standings_in(self.folder, [*grades], self.notices)
+        for grade, line in grades.items():
+            line.row[LATENESS] = standings[grade].lateness.words
+            if grade.entry and not line.is_odd:
+                show(standings[grade], line.row)
+            self._compare(line)
+        self._compare_totals([*grades])
         if self._why_keep:
             copy = keep_copy(self.path, self._why_keep)
             self.notices.append(f"{GRADES}, as it was before this run, is now {copy}.")
-        write_atomically(self.path, as_csv(rows))
+        # The ledger follows grades.csv, and the pages follow the ledger.
+        write_atomically(self.path, as_csv([line.row for line in lines]))
         write_ledger(self.folder, self.entries)
-        results = [e.result for e in self.entries.values() if self.rows.get(e.file)]
-        write_summary(self.folder, rows, results)
-        return rows
+        for grade, standing in standings.items():
+            if grade.entry:
+                page = Feedback(str(grade.student), standing).as_page()
+                write_page(self.folder / page_of(grade.file), page)
+        pairs = write_copies(self.folder, [*grades], starters)
+        write_summary(self.folder, standings, pairs)
+        return len(lines), pairs
+
+    def _grade(self, line: Line, seen: Mapping[str, Seen]) -> Grade:
+        row, entry = line.row, self.entries.get(line.row["file"])
+        score = as_number(row["score"])
+        if entry and not line.is_odd:
+            score = entry.result.score if entry.result.marks else None
+        who = row["file"], Student.parse(row["student"]), row["exercise"]
+        most, own = as_number(row["max_score"]), seen.get(row["file"], Seen())
+        return Grade(*who, score, most, row["status"], entry, (), row["student"], own)
 
     def _is_place_for(self, new: Entry, name: str) -> bool:
         """Many students hand in a file of one name, so the name alone is not enough."""
         if name in self._added:
             return False
-        old, rows = self.entries.get(name), self.rows.get(name)
+        old, rows = self.entries.get(name), [x.row for x in self.lines.get(name, [])]
         if not rows:
             return True
         was = row_of(old) if old else rows[0]
@@ -119,53 +146,84 @@ class GradesFolder:
             return False
         if old and not old.digest and row_of(old) == row_of(new):  # from version 1
             return True
-        return has_sender or all(
-            row["student"] in (str(new.student), "") for row in rows
-        )
+        if has_sender:  # other work is a second attempt, and the policy will choose
+            return not (old and old.digest)
+        return all(row["student"] in (str(new.student), "") for row in rows)
 
     def _has_score(self, name: str) -> bool:
-        return any(row["score"] for row in self.rows.get(name, []))
+        return any(line.row["score"] for line in self.lines.get(name, []))
 
     def _put(self, new: Entry) -> None:
-        old, rows, fresh = self.entries.get(new.file), self.rows[new.file], row_of(new)
-        self.entries[new.file] = new
+        old, lines, fresh = (
+            self.entries.get(new.file),
+            self.lines[new.file],
+            row_of(new),
+        )
+        is_known = old and old.digest in (new.digest, "")
+        arrival = old.arrival if old and is_known else self._arrival
+        self.entries[new.file] = replace(new, arrival=arrival)
         self._added.add(new.file)
-        if not rows:
-            rows.append(fresh)
+        if not lines:
+            lines.append(Line(fresh))
             self.notices += [f"{new.file}: its deleted row is back."] * bool(old)
-        elif not old or row_of(old) != fresh:  # or else any edits stand
-            for row in rows:
-                self._renew(row, fresh, row_of(old) if old else {})
+        elif not old or row_of(old) != fresh:
+            for line in lines:
+                self._renew(line, fresh, old)
 
-    def _renew(self, row: Row, fresh: Row, unedited: Row) -> None:
-        before = dict(row)
+    def _renew(self, line: Line, fresh: Row, old: Entry | None) -> None:
+        row, unedited = line.row, row_of(old) if old else {}
+        line.before = dict(row)
         row |= dict.fromkeys(unedited, "") | fresh
         if unedited.get("student") == fresh["student"]:
-            row["student"] = before["student"]  # it may have been mended
-        if before["score"] and not _same_cells(before, row):
-            if not _same_cells(before, unedited):
-                self._why_keep = "edited"
+            row["student"] = line.before["student"]  # it may have been mended
+        if old and has_own_maximum(line.before, old.result):
+            row["max_score"] = line.before["max_score"]
+        if line.is_odd and line.before["score"]:
+            self._why_keep = "edited"
+        line.is_odd = False
+
+    def _compare(self, line: Line) -> None:
+        before, row = line.before, line.row
+        if before.get("score") and not _same_cells(before, row):
             self._why_keep = self._why_keep or "before"
+            has = (
+                f"{row['score']} of {row['max_score']}" if row["score"] else "no score"
+            )
+            stands = f", with your own {row[OVERRULED]}" if row.get(OVERRULED) else ""
             self.notices.append(
-                f"{row['file']}, by {row['student'] or 'no name'}: graded again. "
-                f"It had {before['score']} of {before['max_score']}, and has "
-                f"{row['score']} of {row['max_score']}."
+                f"{row['file']}, by {row['student'] or 'no name'}: graded again. It "
+                f"had {before['score']} of {before['max_score']}, and has "
+                f"{has}{stands}."
             )
 
-    def _compare_totals(self, rows: Sequence[Row]) -> None:
+    def _compare_totals(self, grades: Sequence[Grade]) -> None:
         totals = defaultdict(set)
-        for row in rows:
-            if total := as_number(row["max_score"]):
-                totals[row["exercise"]].add(f"{total:g}")
+        for grade in grades:
+            if grade.max_score:
+                totals[grade.exercise].add(f"{grade.max_score:g}")
         for exercise, found in totals.items():
             if len(found) > 1:
                 self.notices.append(
                     f"The rows of {exercise} are out of {' and '.join(sorted(found))}. "
-                    "Grade them all with the same --private folder."
+                    "Run `course regrade` on this folder, with your --private folder."
                 )
+
+
+def _line(row: Row, entry: Entry | None) -> Line:
+    if entry:
+        row = row_of(entry) | row  # a deleted column comes back whole
+    with suppress(InputError):
+        grade, note = grade_of(row, entry, GRADES)
+        if not entry and note:  # its columns do not add up, so its score was typed
+            return Line(
+                row, [Override(GRADES, row["student"], row["file"], score=grade.score)]
+            )
+        return Line(row, grade.edits, is_odd=bool(grade.marks) and not row["score"])
+    return Line(row, is_odd=True)
 
 
 def _same_cells(a: Row, b: Row) -> bool:
     """A spreadsheet may have spelt a number in its own way."""
-    pairs = ((a.get(heading, ""), b.get(heading, "")) for heading in a | b)
+    headings = {*a, *b} - {LATENESS, OVERRULED}
+    pairs = ((a.get(heading, ""), b.get(heading, "")) for heading in headings)
     return all(x == y or as_number(x) == as_number(y) is not None for x, y in pairs)

@@ -2,17 +2,22 @@
 
 import json
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from course_utils import PACKAGE
-from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
-from course_utils.grading.batch.scheme import POINTS, SEED, Scheme
+from course_utils.grading.batch.private import SEED
+from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Mark, Result
+from course_utils.grading.batch.scheme import Scheme
 from course_utils.support.atomic import open_atomically
+from course_utils.support.own_files import own_files
 
 FORMAT, VERSION = "text-to-vectors autograder", 1
 ABOUT, PRIVATE = "autograder.json", "private"
+NO_FAULT = (
+    "This is no fault of yours, and the score will not stand. Tell your instructor."
+)
 
 
 def write_autograder(
@@ -27,13 +32,9 @@ def write_autograder(
     }
     for name in ("setup.sh", "run_autograder"):  # as text, for Unix's line ends
         files[name] = (PACKAGE / "grading/static" / name).read_text("utf-8")
-    for source in sorted(PACKAGE.rglob("*")):
-        inside = source.relative_to(PACKAGE.parent)
-        if source.is_file() and not {"__pycache__", "pages"} & {*inside.parts}:
-            files[inside.as_posix()] = source.read_bytes()
-    if private := scheme.private:
-        for source in [*private.glob("[!.]*.py"), *private.glob(POINTS)]:
-            files[f"{PRIVATE}/{source.name}"] = source.read_bytes()
+    files |= {name: source.read_bytes() for name, source in own_files().items()}
+    for name, source in scheme.private.files.items():
+        files[f"{PRIVATE}/{name}"] = source.read_bytes()
     with open_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in files.items():
             member = zipfile.ZipInfo(name)
@@ -42,7 +43,9 @@ def write_autograder(
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
 
 
-def as_results(results: Mapping[str, Result], exercise: str) -> dict[str, Any]:
+def as_results(
+    results: Mapping[str, Result], exercise: str, hidden: Collection[str] = ()
+) -> dict[str, Any]:
     """results.json, from the best of the files that are this exercise."""
     lines, fitting = [], []
     for file, result in results.items():
@@ -52,26 +55,31 @@ def as_results(results: Mapping[str, Result], exercise: str) -> dict[str, Any]:
             lines.append(f"{file} is {result.exercise}, but this is {exercise}.")
         else:
             fitting.append((file, result))
-    report: dict[str, Any] = {"visibility": "visible", "output_format": "text"}
+    tests, score = [], 0.0
+    if fitting:
+        file, best = max(fitting, key=lambda pair: pair[1].score)
+        lines, score = [f"Graded {file}.", *best.notes, *lines], best.score
+        tests = [
+            _test(mark, hidden) | {"number": str(number)}
+            for number, mark in enumerate(best.marks, start=1)
+            if mark.points
+        ]
     if any(result.status == GRADER_ERROR for result in results.values()):
-        # With no score, Gradescope reports a failure rather than recording a zero.
-        lines.append("This is no fault of yours. Please tell your instructor.")
-        return report | {"output": "\n".join(lines)}
-    if not fitting:
-        return report | {"score": 0, "tests": [], "output": "\n".join(lines)}
-    file, best = max(fitting, key=lambda pair: pair[1].score)
-    tests = [
-        {
-            "name": mark.title,
-            "number": str(number),
-            "score": mark.score,
-            "max_score": mark.points,
-            "status": "passed" if mark.status == "correct" else "failed",
-            "output": mark.feedback,
-            "output_format": "text",
-            "visibility": "visible",
-        }
-        for number, mark in enumerate(best.marks, start=1)
-    ]
-    output = "\n".join([f"Graded {file}.", *best.notes, *lines])
-    return report | {"score": best.score, "tests": tests, "output": output}
+        # Gradescope takes no results without a score. This test shows the instructor
+        # which scores mean nothing.
+        lines.append(NO_FAULT)
+        tests.append(_test(Mark("", "The grader failed", 0, 0, "wrong", NO_FAULT), ()))
+    report = {"visibility": "visible", "output_format": "text"}
+    return report | {"score": score, "tests": tests, "output": "\n".join(lines)}
+
+
+def _test(mark: Mark, hidden: Collection[str]) -> dict[str, Any]:
+    return {
+        "name": mark.title,
+        "score": mark.score,
+        "max_score": mark.points,
+        "status": "passed" if mark.status == "correct" else "failed",
+        "output": mark.feedback,
+        "output_format": "text",
+        "visibility": "after_due_date" if mark.question in hidden else "visible",
+    }

@@ -14,7 +14,18 @@ from course_utils import PACKAGE
 
 NOBODY = 65_534
 SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
+DRIVE = "/content/drive/MyDrive"  # where a notebook from Colab may keep a log
 WORKER = "from course_utils.grading.sandbox.worker import main; main()"
+REMEDY = """\
+On Ubuntu 24.04 and later the cause is usually AppArmor. To let bubblewrap through:
+
+sudo tee /etc/apparmor.d/bwrap <<'END'
+abi <abi/4.0>,
+profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }
+END
+sudo apparmor_parser --replace /etc/apparmor.d/bwrap
+
+In a container, start it with --privileged, or grade outside it."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,7 @@ class Isolation:
     hidden: tuple[Path, ...] = ()  # even if they lie inside a folder that Python needs
     user: int | None = None  # whom to run as, if the grader is root
     why_not: str = ""  # the reason that there is no bubblewrap
+    is_broken: bool = False  # it is installed, and does not work
 
     def start(
         self, code: str, scratch: Path, limits: Limits, **streams: Any
@@ -83,7 +95,7 @@ class Isolation:
             *("--unshare-all", "--die-with-parent", "--new-session"),
             *("--cap-drop", "ALL", "--proc", "/proc", "--remount-ro", "/proc"),
             *("--dev", "/dev", *room, "/dev/shm", "--remount-ro", "/dev"),
-            *(*room, "/tmp", *room, str(scratch)),
+            *(*room, "/content", "--dir", DRIVE, *room, "/tmp", *room, str(scratch)),
             *(word for _, words in mounts for word in words),
             *(*masks, "--remount-ro", "/", "--chdir", str(scratch)),
         ]
@@ -112,8 +124,15 @@ def best_isolation(hidden: Iterable[Path] = ()) -> Isolation:
     private = (*hidden, Path.home(), PACKAGE.parent / "exercises")
     walled = Isolation(program, private)
     if trouble := walled.trouble():
-        return Isolation(why_not=f"bubblewrap does not work here ({trouble})")
+        why_not = f"bubblewrap does not work here ({trouble})"
+        return Isolation(why_not=why_not, is_broken=True)
     return walled
+
+
+def installed() -> list[str]:
+    """The names of what a student's code can import, beside Python's own."""
+    folders = filter(Path.is_dir, _libraries())
+    return sorted(path.name for folder in folders for path in folder.glob("*-info"))
 
 
 def _libraries() -> list[Path]:

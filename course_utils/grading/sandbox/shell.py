@@ -4,20 +4,35 @@ It is a notebook's, less what cannot work with nobody at the keyboard and no net
 Only the student's process imports this.
 """
 
+import __future__
+
 import builtins
+import shlex
 import sys
-from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-MAGICS_RUN = {"time", "capture", "writefile"}
+from course_utils.grading.sandbox.colab import stand_in_for_colab
+from course_utils.grading.sandbox.going_on import NAME, GoingOn
+
+MAGICS_RUN = {"time", "capture", "prun", "cd", "env", "set_env", "pwd"}
+WRITERS = {"writefile", "file"}
+# These cell magics leave nothing behind in a notebook. Any other runs its cell.
+NO_TRACE = {
+    *("timeit", "script", "python", "python3", "pypy", "bash", "sh", "shell"),
+    *("html", "HTML", "javascript", "js", "latex", "markdown", "svg"),
+}
 QUESTIONS = "course_utils.questions"
-CHECKER_METHODS = ("check", "hint", "passed", "ready", "borrow", "save", "finish")
+CHECKER_METHODS = (
+    *("check", "hint", "passed", "ready", "borrow", "save", "finish", "follow"),
+)
 
 skipped: list[str] = []  # what the cell now running asked for, and did not get
+going_on = GoingOn()
 
 
 class Shell(InteractiveShell):
@@ -29,14 +44,32 @@ class Shell(InteractiveShell):
         return []
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        if magic_name in MAGICS_RUN:
+        if magic_name in MAGICS_RUN or self._is_students(magic_name, "line"):
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        if magic_name == "run" and (script := _script_in(line)):
+            return self._run_inside(script.read_text("utf-8"))
+        if magic_name == "pylab":
+            return self._run_inside("import numpy\nfrom pylab import *")
         return skipped.append(f"%{magic_name} {line}".strip())
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        if magic_name in MAGICS_RUN:
+        if magic_name in WRITERS:  # its folder may have been made by a `!` line
+            Path(shlex.split(line)[-1]).parent.mkdir(parents=True, exist_ok=True)
+        if magic_name in (*WRITERS, "capture") or self._is_students(magic_name, "cell"):
             return super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
-        return skipped.append(f"%%{magic_name}, with its cell")
+        is_python = (
+            magic_name in MAGICS_RUN or self.check_complete(cell)[0] != "invalid"
+        )
+        if magic_name in NO_TRACE or not is_python:
+            return skipped.append(f"%%{magic_name}, with its cell")
+        return self._run_inside(f"\n{cell}")  # so that its lines keep their numbers
+
+    def _run_inside(self, source: str) -> None:
+        self.run_cell(source, silent=True).raise_error()  # type: ignore[no-untyped-call]
+
+    def _is_students(self, name: str, kind: str) -> bool:
+        magic = self.magics_manager.magics[kind].get(name)
+        return getattr(magic, "__module__", "") == "__main__"
 
     def ask_exit(self) -> NoReturn:
         raise SystemExit
@@ -60,36 +93,26 @@ def start_shell() -> Shell:
     checker = SimpleNamespace(**dict.fromkeys(CHECKER_METHODS, _do_nothing))
     _stand_in(QUESTIONS, start_exercise=lambda *args, **kwargs: checker)
     _stand_in("course_utils.environment", install_missing=_do_nothing)
-    _stand_in(
-        "google.colab",
-        drive=_stand_in("google.colab.drive", **_skipping("drive", "mount")),
-        files=_stand_in(
-            "google.colab.files", **_skipping("files", "upload", "download")
-        ),
-    )
-    try:
-        google = __import__("google")
-    except ImportError:
-        google = _stand_in("google")
-    vars(google)["colab"] = sys.modules["google.colab"]
+    stand_in_for_colab(skipped.append)
     sys.meta_path.insert(0, WithoutQuestions)
-    builtins.input = _no_input
+    vars(builtins).update({"input": _no_input, NAME: going_on})
     shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.user_ns["exercise"] = checker
+    shell.ast_transformers.append(going_on)
+    # An annotation may name a library that is not here.
+    shell.compile.flags |= __future__.annotations.compiler_flag
     return shell
 
 
-def _stand_in(name: str, **members: Any) -> ModuleType:
+def _script_in(line: str) -> Path | None:
+    """The file that `%run` names, with or without its ending, if it is here."""
+    paths = (Path(f"{word.removesuffix('.py')}.py") for word in shlex.split(line))
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _stand_in(name: str, **members: Any) -> None:
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(members, __path__=[])
-    return module
-
-
-def _skipping(module: str, *functions: str) -> dict[str, Callable[..., Any]]:
-    return {
-        name: lambda *a, name=name, **k: skipped.append(f"Colab's {module}.{name}()")
-        for name in functions
-    }
 
 
 def _do_nothing(*args: Any, **kwargs: Any) -> None:

@@ -17,18 +17,19 @@ from typing import Any
 
 from course_utils.grading.caller import Outcome, call_answer
 from course_utils.grading.definitions import names_used, run_source
-from course_utils.grading.sandbox.shell import Shell, skipped, start_shell
+from course_utils.grading.sandbox.going_on import Stopped
+from course_utils.grading.sandbox.shell import Shell, going_on, skipped, start_shell
 from course_utils.grading.sandbox.wire import from_line, to_line
 from course_utils.grading.stand_ins import standing_in
 
 GRADING = "course_utils.grading"
 
 
-class OutOfTime(BaseException):
+class OutOfTime(Stopped):
     """Raised in a cell or an answer, so that what it has defined so far survives."""
 
 
-class TooMuchOutput(BaseException):
+class TooMuchOutput(Stopped):
     pass
 
 
@@ -78,16 +79,23 @@ def main() -> None:
     os._exit(0)  # without waiting for the student's threads
 
 
-def _run_cell(shell: Shell, source: str) -> tuple[str, list[str]]:
-    """The error that ended the cell, if any, and what was skipped in it."""
+def _run_cell(
+    shell: Shell, source: str, only_definitions: bool = False
+) -> tuple[str, list[tuple[int, str, str]], list[str]]:
+    """What ended the cell, the statements that failed, and what was skipped."""
     skipped.clear()
+    going_on.start(only_definitions)
     result = shell.run_cell(source, silent=True)  # type: ignore[no-untyped-call]
     error = result.error_before_exec or result.error_in_exec
+    return _in_words(error), going_on.failures[:20], skipped[:20]
+
+
+def _in_words(error: BaseException | None) -> str:
     if isinstance(error, SyntaxError):
-        return f"SyntaxError: {error.msg}, in line {error.lineno}", skipped[:20]
+        return f"SyntaxError: {error.msg}, in line {error.lineno}"
     if isinstance(error, SystemExit):
-        return "SystemExit: it asked Python to exit", skipped[:20]
-    return "" if error is None else f"{type(error).__name__}: {error}", skipped[:20]
+        return "SystemExit: it asked Python to exit"
+    return "" if error is None else f"{type(error).__name__}: {error}"
 
 
 def _call(

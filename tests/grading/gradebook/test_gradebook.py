@@ -163,7 +163,7 @@ def test_a_short_row_is_lengthened_to_reach_the_column(fill):
     [
         (CANVAS, [], GRADES, "'Essay (11)', 'BPE (12)'"),
         (CANVAS, ["--column", "New"], GRADES, "create it and export again"),
-        (MOODLE, [], GRADES + "f,,03_other,1,2,graded", "--exercise"),
+        (MOODLE, [], GRADES + "f,,03_other,1,2,graded\n" * 2, "--exercise"),
         (MOODLE, [], GRADES.replace("12.5", "lots"), "row 2: the score 'lots'"),
         ("a,b\n1,2", [], GRADES, "Canvas or Moodle export"),
     ],

@@ -1,6 +1,7 @@
 """Running `course grade` again on one folder loses nothing."""
 
 import csv
+import html
 import json
 import subprocess
 import sys
@@ -9,7 +10,9 @@ import pytest
 
 from course_utils.cli import main
 from course_utils.grading.batch import running
-from course_utils.grading.reports.grades_folder import sole_use
+from course_utils.grading.batch.students import Student
+from course_utils.grading.scores.ledger import page_of
+from course_utils.support.locks import sole_use
 from tests.grading.classroom import BPE, answers, feedback, grade, hand_in, notebook
 
 PERFECT = answers()
@@ -33,16 +36,31 @@ def source(graded_once):
     return graded_once / "in"
 
 
-@pytest.fixture(params=[2, 1], ids=["version 2", "version 1"])
+@pytest.fixture(params=[3, 1], ids=["version 3", "version 1"])
 def out(graded_once, tmp_path, request):
     folder = graded_once / "out"
     files = [path for path in folder.rglob("*") if path.is_file()]
     hand_in(tmp_path / "out", {p.relative_to(folder): p.read_bytes() for p in files})
     if request.param == 1:  # which had no entries
         about = json.loads((ledger := tmp_path / "out/grades.json").read_bytes())
-        del about["entries"]
+        for entry in about.pop("entries"):
+            (tmp_path / "out" / page_of(entry["file"])).write_text(first_page(entry))
+        (tmp_path / "out/overrides.csv").unlink()
         ledger.write_text(json.dumps(about | {"version": 1}))
     return tmp_path / "out"
+
+
+def first_page(entry):
+    """The parts of a page of feedback in version 1 that tell whose result it is."""
+    marks = entry["result"]["marks"]
+    return "".join(
+        [
+            "<title>Feedback on "
+            f"{entry['file']}</title><h1>{Student(**entry['student'])}</h1>",
+            *(f'<td class="number">{m["score"]} / {m["points"]}</td>' for m in marks),
+            *(f'<pre class="">{html.escape(m["feedback"])}</pre>' for m in marks),
+        ]
+    )
 
 
 def scores(rows):
@@ -103,14 +121,14 @@ def test_a_changed_file_replaces_its_row_and_the_old_score_is_kept(tmp_path, cap
     assert scores(grade(source, out)) == {"a.ipynb": "13", "a.ipynb (2)": "16"}
 
 
-@pytest.mark.parametrize("out", [2], indirect=True)
+@pytest.mark.parametrize("out", [3], indirect=True)
 def test_a_second_attempt_counts_as_a_second_file_whatever_its_name(out, tmp_path):
     again = hand_in(tmp_path / "new", {"a.ipynb": notebook(NO_SAVINGS, "A Test", "a1")})
     assert scores(grade(again, out))["a.ipynb (2)"] == "13"
     assert exported(out) == EXPORT.format(16, 13)
 
 
-@pytest.mark.parametrize("out", [2], indirect=True)
+@pytest.mark.parametrize("out", [3], indirect=True)
 def test_a_copy_of_overruled_work_does_not_undo_the_ruling(out, source, tmp_path):
     edit(out, "a.ipynb", score="0")
     grade(
@@ -194,10 +212,10 @@ def test_a_second_run_waits_for_the_first(out, tmp_path):
 
 def test_a_folder_from_a_later_release_is_left_alone(out, source, capsys):
     about = json.loads((out / "grades.json").read_bytes())
-    (out / "grades.json").write_text(json.dumps(about | {"version": 3}))
+    (out / "grades.json").write_text(json.dumps(about | {"version": 4}))
     before = (out / "grades.csv").read_bytes()
     grade(source, out, status=1)
-    assert "version 3" in capsys.readouterr().err
+    assert "version 4" in capsys.readouterr().err
     assert (out / "grades.csv").read_bytes() == before
 
 

@@ -86,19 +86,19 @@ GRADED = {
     "needed": (
         answers(merge_pair="def merge_pair(word, pair)\n    pass"),
         ["merge_pair"],  # ours stands in, for the steps that call it
-        "depend on a cell that failed. Cell 2 ended with SyntaxError",
+        "depend on code that failed. Cell 2 ended with SyntaxError",
     ),
-    "input": (before_savings("input()"), ["savings"], "input() cannot be answered"),
+    "input": (before_savings("input()"), [], "input() cannot be answered"),
     "exit": (before_savings("import sys; sys.exit()"), ["savings"], "SystemExit"),
     "quit": (["quit()", *answers()], [], "SystemExit"),
-    "loop": (before_savings("while True: pass"), ["savings"], "still running"),
+    "loop": (before_savings("while True: pass"), [], "still running"),
     "loop-after": (
         answers(savings=f"{SAVINGS}\nwhile True: pass"),
         [],
         "still running",
     ),
     "stubborn": ([*answers()[:2], STUBBORN, *answers()[2:]], [], "still running"),
-    "dead": (before_savings("import os; os._exit(1)"), ["savings"], "kernel died"),
+    "dead": (before_savings("import os; os._exit(1)"), [], "kernel died"),
     "answer-loops": (savings_that("while True: pass"), ["savings"], "still running"),
     "answer-sleeps": (
         savings_that("__import__('time').sleep(99)"),

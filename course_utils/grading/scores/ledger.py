@@ -3,6 +3,7 @@
 Beside it, a row of `grades.csv` shows which of its cells the instructor has changed.
 """
 
+import hashlib
 import html
 import json
 import re
@@ -14,11 +15,11 @@ from pathlib import Path
 from course_utils.data.json_files import read_json
 from course_utils.grading.batch.results import Entry, Result
 from course_utils.grading.batch.students import Student
-from course_utils.grading.reports.pages import page_of
 from course_utils.support.atomic import write_atomically
 from course_utils.support.checks import InputError
+from course_utils.support.locks import sole_use
 
-FORMAT, VERSION = "text-to-vectors grades", 2
+FORMAT, VERSION = "text-to-vectors grades", 3
 LEDGER, RESULTS = "grades.json", ".results"
 
 Ledger = dict[str, Entry]  # by their files' names
@@ -41,7 +42,7 @@ def read_ledger(folder: Path) -> Ledger:
             return {}
         if about["version"] == 1:
             return _recover(folder)
-        if about["version"] == VERSION:
+        if about["version"] in (2, VERSION):
             return {one["file"]: Entry.from_json(one) for one in about["entries"]}
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(
@@ -51,6 +52,19 @@ def read_ledger(folder: Path) -> Ledger:
         f"{path} is in format version {about['version']}, and this package reads up "
         f"to {VERSION}. Update the package."
     )
+
+
+def upgrade_ledger(folder: Path) -> None:
+    with sole_use(folder / ".lock", folder):
+        if ledger := read_ledger(folder):
+            write_ledger(folder, ledger)
+
+
+def page_of(file: str) -> str:
+    """Like the file's name, but safe on any system and never another file's."""
+    tag = hashlib.sha256(f"1/{file!a}".encode()).hexdigest()[:8]
+    words = re.findall(r"\w+", file.removesuffix(".ipynb"), re.ASCII)
+    return f"feedback/{'-'.join(words)[:80] or 'file'}-{tag}.html"
 
 
 def _recover(folder: Path) -> Ledger:

@@ -5,9 +5,8 @@ import csv
 import io
 import math
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,17 +14,12 @@ from typing import TYPE_CHECKING
 
 from course_utils.data.text import check_size, encoding_of
 from course_utils.support.checks import InputError
+from course_utils.support.texts import plain
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 csv.field_size_limit(1 << 30)  # a Moodle worksheet may hold a whole essay in a cell
-
-
-def plain(text: str) -> str:
-    """Text to compare: without case, accents, or spare spaces."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
 
 def as_number(text: str) -> float | None:
@@ -68,9 +62,13 @@ class Sheet:
         line = self.lines[row]
         return _value(line[place]) if place is not None and place < len(line) else ""
 
-    def filled(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file, with these rows of one column replaced."""
-        written = list(self.written)
+    @property
+    def data(self) -> bytes:
+        return self.text.encode(self.codec)
+
+    def changed(self, column: int, values: Mapping[int, str]) -> "Sheet":
+        """With these rows of one column replaced."""
+        written, lines = list(self.written), list(self.lines)
         for row, value in values.items():
             line = written[row].rstrip("\r\n")
             cells = self._cells_as_written(line)
@@ -80,8 +78,11 @@ class Sheet:
             csv.writer(cell, delimiter=self.delimiter).writerow([value])
             cells[column] = cell.getvalue().removesuffix("\r\n") if value else ""
             written[row] = self.delimiter.join(cells) + written[row][len(line) :]
+            lines[row] = next(_reader([written[row]], self.delimiter))
         mark = "\ufeff" if self.text.startswith("\ufeff") else ""
-        return "".join([mark, *written]).encode(self.codec)
+        return replace(
+            self, text="".join([mark, *written]), lines=lines, written=written
+        )
 
     def _cells_as_written(self, line: str) -> list[str]:
         """With their own quotes and spaces, which `csv.writer` would not give back."""

@@ -2,15 +2,17 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from course_utils.grading.batch.results import GRADED, Entry
-from course_utils.grading.reports.sheet import as_number, plain, read_sheet
+from course_utils.grading.scores.sheet import as_number, read_sheet
 from course_utils.support.checks import InputError
+from course_utils.support.texts import plain
 
 GRADES = "grades.csv"
 COLUMNS = ["file", "student", "exercise", "score", "max_score", "status"]
+LATENESS, OVERRULED = "lateness", "overruled"  # there only if some row has one
 FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
 Row = dict[str, str]  # heading -> cell
@@ -30,12 +32,18 @@ def as_csv(rows: Sequence[Row]) -> str:
     by_exercise = sorted(rows, key=lambda row: row["exercise"])
     others = [heading for row in by_exercise for heading in row if row[heading]]
     others += [heading for row in rows for heading in row]
-    headings = list(dict.fromkeys([*COLUMNS, *others]))
+    last = [h for h in (LATENESS, OVERRULED) if any(row.get(h) for row in rows)]
+    others = [heading for heading in others if heading not in (LATENESS, OVERRULED)]
+    headings = list(dict.fromkeys([*COLUMNS, *others, *last]))
+    return as_table(headings, ([row.get(h, "") for h in headings] for row in rows))
+
+
+def as_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """CSV that a spreadsheet will open as it is."""
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     writer.writerow(map(as_text, headings))
-    for row in rows:
-        cells = (row.get(heading, "") for heading in headings)
+    for cells in rows:
         writer.writerow(as_text(c) if as_number(c) is None else c for c in cells)
     text = buffer.getvalue()
     return text if text.isascii() else f"\ufeff{text}"  # or Excel garbles the accents

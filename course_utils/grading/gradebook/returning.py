@@ -1,0 +1,94 @@
+"""One zip of everyone's feedback, named so that Canvas or Moodle hands each its own.
+
+Canvas finds the student and their file by the numbers in the download's name, and gives
+the returned file that file's name. Moodle takes the part of a path that lies between
+its first two underscores for the participant's number.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from course_utils.grading.batch.students import canvas_file, uploader
+from course_utils.grading.gradebook.roster import Roster
+from course_utils.grading.gradebook.week import Placed, Week
+from course_utils.grading.reports.feedback import Feedback
+from course_utils.grading.reports.pages import write_page
+from course_utils.grading.scores.grades import Grade
+from course_utils.grading.scores.ledger import page_of, upgrade_ledger
+from course_utils.support.atomic import open_atomically
+from course_utils.support.checks import InputError
+
+PAGE, MARK = "feedback.html", b"text-to-vectors feedback, version 1"
+
+
+def write_returns(path: Path, week: Week, placed: Placed, roster: Roster) -> int:
+    """Also brings the folder's own pages up to date. Returns the number of files."""
+    files: dict[str, str | bytes] = {}
+    folder = week.folder
+    upgrade_ledger(folder)  # the oldest format keeps its results in the pages
+    for row, standing in placed.standings.items():
+        feedback = Feedback(roster.name(row), standing)
+        own = [
+            grade
+            for grade in placed.files.get(row, [])
+            if roster.is_sender(row, *uploader(grade.file))
+        ]
+        page = feedback.as_page()
+        if (grade := standing.grade) and grade.entry:
+            write_page(folder / page_of(grade.file), page)
+        if roster.is_canvas:
+            found = dict(_for_canvas(feedback, placed.files.get(row, []), roster, row))
+        else:
+            numbers = [roster.participant(row), *(uploader(g.file)[1].id for g in own)]
+            name = re.sub(r"[\W_]+", " ", roster.name(row)).strip() or "Participant"
+            paths = (f"{name}_{n}_assignsubmission_file_/{PAGE}" for n in numbers if n)
+            found = dict.fromkeys([*paths][:1], page)
+        files |= found
+        if not found:
+            what = (
+                folder / page_of(grade.file)
+                if grade and grade.entry
+                else feedback.as_text()
+            )
+            placed.lists["unreturned"].append(f"{roster.label(row)}: {what}")
+    with open_atomically(path) as file:
+        file.write(_zipped(files))
+    return len(files)
+
+
+def check_replaceable(path: Path) -> None:
+    """A download of the students' work has the very same names inside."""
+    if path.exists() and not path.read_bytes().endswith(MARK):
+        raise InputError(f"{path} is not a zip of feedback. Name a new file.")
+
+
+def _for_canvas(
+    feedback: Feedback, grades: list[Grade], roster: Roster, row: int
+) -> Iterator[tuple[str, str | bytes]]:
+    """Under the name of their newest file, since Canvas ignores one from before."""
+    sent = [
+        found
+        for grade in grades
+        if (found := canvas_file(grade.file))
+        # A row that was named by hand may be of a file that someone else sent.
+        if not grade.named_by_hand or roster.is_sender(row, *uploader(grade.file))
+    ]
+    newest = max(sent, key=lambda one: one.number, default=None)
+    counted = feedback.standing.grade and canvas_file(feedback.standing.grade.file)
+    if newest and newest.name.lower().endswith(".zip"):
+        yield newest.name, _zipped({PAGE: feedback.as_page()})
+    elif newest and newest.name.lower().endswith(".ipynb"):
+        yield newest.name, feedback.as_notebook()
+    elif counted in sent and counted and counted.name.lower().endswith(".ipynb"):
+        yield counted.name, feedback.as_notebook()
+
+
+def _zipped(files: Mapping[str, str | bytes]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = MARK
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

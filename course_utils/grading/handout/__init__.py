@@ -1,0 +1,1 @@
+"""The notebook that an instructor hands out, with their own changes."""

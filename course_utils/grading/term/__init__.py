@@ -1,0 +1,1 @@
+"""All the weeks of a class at once."""
