@@ -84,6 +84,8 @@ benchmarks: data ## Time our code beside its peers, and try other seeds
 	"$(BIN)/python" -m benchmarks.embedders
 	"$(BIN)/python" -m benchmarks.scale
 	"$(BIN)/python" -m benchmarks.grading
+	"$(BIN)/python" -m benchmarks.gradebook
+	"$(BIN)/python" -m benchmarks.copies
 	"$(BIN)/python" -m benchmarks.in_page
 	"$(BIN)/python" -m benchmarks.notebooks
 

@@ -68,6 +68,15 @@ def grade(source, out, *options, status=0):
     return {row["file"]: row for row in rows_in(out / "grades.csv")}
 
 
+def edit(out, file, **cells):
+    """Change a row of grades.csv, as in a spreadsheet."""
+    rows = [r | cells if r["file"] == file else r for r in rows_in(out / "grades.csv")]
+    with (out / "grades.csv").open("w", encoding="utf-8", newline="") as opened:
+        writer = csv.DictWriter(opened, list(rows[0] | cells))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def feedback(out, name):
     (page,) = out.glob(f"feedback/{name}-????????.html")
     return " ".join(page.read_text("utf-8").split())

@@ -150,6 +150,12 @@ class Week:
                 lists["unmatched"].append(
                     f"{one.place}: its student is not in the export"
                 )
+            named = roster.named(one.student) if one.file else []
+            if rows and named and not {*rows} & {*named}:
+                whose = f"its file is that of {roster.label(rows[0])}, who gets it"
+                lists["doubtful"].append(
+                    f"{one.place} names {one.student}, but {whose}"
+                )
             for row in rows:
                 said[row].append(one)
         return said

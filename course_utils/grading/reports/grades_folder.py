@@ -32,6 +32,8 @@ from course_utils.grading.scores.sheet import as_number
 from course_utils.support.atomic import keep_copy, write_atomically
 from course_utils.support.checks import InputError
 
+MOST_LISTED = 10
+
 
 @dataclass(eq=False)
 class Line:
@@ -85,6 +87,12 @@ class GradesFolder:
         lines = [line for file in sorted(self.lines) for line in self.lines[file]]
         seen = read_remembered(self.folder).files
         grades = {self._grade(line, seen): line for line in lines}
+        if not (self.folder / OVERRIDES).exists():  # so the first release wrote it
+            self.notices += [
+                f"{path} has edits that an earlier run set aside. Put any that you "
+                f"still want in {OVERRIDES}."
+                for path in sorted(self.folder.glob("grades-edited-*.csv"))
+            ]
         start_overrides(self.folder)
         if moved := carry_over(
             self.folder, {g: one.edits for g, one in grades.items()}
@@ -97,7 +105,11 @@ class GradesFolder:
             line.row[LATENESS] = standings[grade].lateness.words
             if grade.entry and not line.is_odd:
                 show(standings[grade], line.row)
-            self._compare(line)
+        changes = [*filter(None, map(_change, lines))]
+        self._why_keep = self._why_keep or "before" * bool(changes)
+        self.notices += changes[:MOST_LISTED]
+        if more := len(changes[MOST_LISTED:]):
+            self.notices.append(f"The scores of {more:,} more rows have changed.")
         self._compare_totals([*grades])
         if self._why_keep:
             copy = keep_copy(self.path, self._why_keep)
@@ -182,20 +194,6 @@ class GradesFolder:
             self._why_keep = "edited"
         line.is_odd = False
 
-    def _compare(self, line: Line) -> None:
-        before, row = line.before, line.row
-        if before.get("score") and not _same_cells(before, row):
-            self._why_keep = self._why_keep or "before"
-            has = (
-                f"{row['score']} of {row['max_score']}" if row["score"] else "no score"
-            )
-            stands = f", with your own {row[OVERRULED]}" if row.get(OVERRULED) else ""
-            self.notices.append(
-                f"{row['file']}, by {row['student'] or 'no name'}: graded again. It "
-                f"had {before['score']} of {before['max_score']}, and has "
-                f"{has}{stands}."
-            )
-
     def _compare_totals(self, grades: Sequence[Grade]) -> None:
         totals = defaultdict(set)
         for grade in grades:
@@ -220,6 +218,18 @@ def _line(row: Row, entry: Entry | None) -> Line:
             )
         return Line(row, grade.edits, is_odd=bool(grade.marks) and not row["score"])
     return Line(row, is_odd=True)
+
+
+def _change(line: Line) -> str:
+    before, row = line.before, line.row
+    if not before.get("score") or _same_cells(before, row):
+        return ""
+    has = f"{row['score']} of {row['max_score']}" if row["score"] else "no score"
+    stands = f", with your own {row[OVERRULED]}" if row.get(OVERRULED) else ""
+    return (
+        f"{row['file']}, by {row['student'] or 'no name'}: graded again. It had "
+        f"{before['score']} of {before['max_score']}, and has {has}{stands}."
+    )
 
 
 def _same_cells(a: Row, b: Row) -> bool:

@@ -13,7 +13,15 @@ from course_utils.grading.batch import running
 from course_utils.grading.batch.students import Student
 from course_utils.grading.scores.ledger import page_of
 from course_utils.support.locks import sole_use
-from tests.grading.classroom import BPE, answers, feedback, grade, hand_in, notebook
+from tests.grading.classroom import (
+    BPE,
+    answers,
+    edit,
+    feedback,
+    grade,
+    hand_in,
+    notebook,
+)
 
 PERFECT = answers()
 NO_SAVINGS = answers(savings="def savings(*a): return []")  # 13 of 16
@@ -65,15 +73,6 @@ def first_page(entry):
 
 def scores(rows):
     return {file: row["score"] for file, row in rows.items()}
-
-
-def edit(out, file, **cells):
-    with (out / "grades.csv").open(newline="") as opened:
-        rows = [r | cells if r["file"] == file else r for r in csv.DictReader(opened)]
-    with (out / "grades.csv").open("w", newline="") as opened:
-        writer = csv.DictWriter(opened, list(rows[0] | cells))
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def exported(out, *options, status=0):
