@@ -27,6 +27,7 @@ sphinx:
     course_outputs: _ext
     course_lookup: _ext
     course_live: _ext
+    course_lectures: _ext
   config:
     myst_heading_anchors: 3
     myst_heading_slug_func: course_lookup.as_in_jupyter

@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: chapters/setup
       - file: chapters/teaching
+      - file: chapters/lectures
   - caption: Tokens
     numbered: 1
     chapters:
@@ -54,6 +55,10 @@ parts:
       - file: chapters/14_tokenizers_at_work
       - file: chapters/15_todays_embedding_models
       - file: chapters/16_search_at_scale
+  - caption: Your own search
+    chapters:
+      - file: chapters/final_project
+      - file: chapters/final_starter
   - caption: Exercises
     chapters:
       - file: exercises/01_text_to_tokens

@@ -17,6 +17,7 @@ LESSONS = [*CHAPTERS, ROOT / "chapters/primer.ipynb", ROOT / "chapters/attention
 NOTEBOOKS = [
     *LESSONS,
     ROOT / "chapters/parity.ipynb",
+    ROOT / "chapters/final_starter.ipynb",
     *sorted(ROOT.glob("exercises/solutions/*.ipynb")),
 ]
 
