@@ -5,9 +5,9 @@ before that of the cell's output, so that a room can answer first.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from bs4.element import NavigableString, Tag
 
@@ -28,7 +28,10 @@ class Slide:
 def deck(page: Page, slides: list[Slide]) -> str:
     has_math = any('class="math' in slide.body + slide.notes for slide in slides)
     template = TEMPLATES.get_template("slides.html")
-    return template.render(page=page, slides=slides, has_math=has_math)
+    text = template.render(page=page, slides=slides, has_math=has_math)
+    return re.sub(
+        r'(?s)<a class="reference[^>]*>(.*?)</a>', r"\1", text
+    )  # not to follow
 
 
 def slides_of(page: Page) -> list[Slide]:
@@ -53,36 +56,55 @@ def slides_of(page: Page) -> list[Slide]:
 def _of_section(title: str, blocks: list[Tag], is_opening: bool) -> Iterator[Slide]:
     is_answer = is_opening  # whether the outputs that come next are wanted, all of them
     for place, block in enumerate(blocks):
-        later = blocks[place + 1 :]
+        earlier, later = blocks[:place], blocks[place + 1 :]
         notes = next((str(one) for one in later if one.name == "p"), "")
         if block.name == "p":
-            has_result = any(map(_outputs, takewhile(_is_cell, later)))
-            sentences = _sentences(block)
-            asks = has_result and any(ASKS.search(text) for text, _ in sentences)
-            if asks or (is_opening and has_result):
-                yield Slide("predict" if asks else "puzzle", title, _asking(sentences))
-            is_answer = asks or is_opening
-        elif _is_formula(block) and not (place and _is_formula(blocks[place - 1])):
-            lead = (
-                _sentences(blocks[place - 1])[-2:]
-                if blocks[place - 1].name == "p"
-                else []
-            )
-            formulas = "".join(map(str, [block, *takewhile(_is_formula, later)]))
-            yield Slide("formula", title, _asking(lead) + formulas, notes)
+            cells = list(takewhile(_is_cell, later))
+            asking = _prediction(title, block, earlier, cells)
+            if any(map(_outputs, cells)) and (asking or is_opening):
+                yield asking or Slide("puzzle", title, str(block))
+            is_answer = bool(asking) or is_opening
+        elif _is_formula(block) and not _is_formula(earlier[-1]):
+            lead = _sentences(earlier[-1])[-2:] if earlier[-1].name == "p" else []
+            formulas = _joined([block, *takewhile(_is_formula, later)])
+            yield Slide("formula", title, _paragraph(lead) + formulas, notes)
         elif block.name == "blockquote":
             yield Slide("rule", title, str(block), notes)
-        for output in _outputs(block):
-            if output.select_one(".ttv-figure"):
-                yield Slide("figure", title, str(output), notes)
-            elif is_answer or output.select_one(".ttv-widget"):
-                # Printed numbers mean little without the lines that print them.
-                code = (
-                    block.select(".cell_input")
-                    if "stream" in _classes(output) or "text_plain" in _classes(output)
-                    else []
-                )
-                yield Slide("result", title, "".join(map(str, [*code, output])), notes)
+        else:
+            yield from _of_cell(title, block, notes, is_answer)
+
+
+def _prediction(
+    title: str, paragraph: Tag, earlier: list[Tag], cells: list[Tag]
+) -> Slide | None:
+    """It stops at its last question, since what follows may hold the answer."""
+    sentences = _sentences(paragraph)
+    asking = [n for n, (text, _) in enumerate(sentences) if ASKS.search(text)]
+    if not asking:
+        return None
+    asked, rest = sentences[: asking[-1] + 1], sentences[asking[-1] + 1 :]
+    # A room needs what the reader has in sight: the table above, or the code below.
+    shown = [code for cell in cells for code in cell.select(".cell_input")][:1]
+    if re.search(r"\b(table|figure|picture) above", paragraph.get_text()):
+        shown = [output for block in earlier for output in _outputs(block)][-1:]
+    body = _paragraph(asked) + _joined(shown)
+    return Slide("predict", title, body, _paragraph(rest) if rest else "")
+
+
+def _of_cell(title: str, cell: Tag, notes: str, is_answer: bool) -> Iterator[Slide]:
+    for is_figure, group in groupby(_outputs(cell), lambda o: bool(o("figure"))):
+        outputs = list(group)
+        if is_figure:
+            yield from (Slide("figure", title, str(one), notes) for one in outputs)
+        elif is_answer or cell.select_one(".ttv-widget"):
+            # Printed numbers mean little without the lines that print them.
+            is_printed = any(not one.select_one(".ttv") for one in outputs)
+            code = cell.select(".cell_input") if is_printed else []
+            yield Slide("result", title, _joined([*code, *outputs]), notes)
+
+
+def _joined(tags: Iterable[Tag]) -> str:
+    return "".join(map(str, tags))
 
 
 def _outputs(block: Tag) -> list[Tag]:
@@ -108,14 +130,14 @@ def _sentences(paragraph: Tag) -> list[tuple[str, str]]:
     for child in paragraph.children:
         parts = [(child.get_text(), str(child))]
         if isinstance(child, NavigableString):
-            texts = re.split(r"(?<=[.?!]) (?=[A-Z“]|$)", child)
+            texts = re.split(r"(?<=[.?!]) (?=[A-Z“(]|$)", child)
             parts = [(text, NavigableString(text).output_ready()) for text in texts]
         text, html = sentences.pop()
         sentences += [(text + parts[0][0], html + parts[0][1]), *parts[1:]]
     return sentences
 
 
-def _asking(sentences: list[tuple[str, str]]) -> str:
+def _paragraph(sentences: list[tuple[str, str]]) -> str:
     marked = (
         f"<mark>{html}</mark>" if ASKS.search(text) else html
         for text, html in sentences
