@@ -74,7 +74,10 @@ def _gradebook(options: argparse.Namespace) -> int:
     column = options.column or (None if roster.is_worksheet else week.policy.column)
     place, placed = choose_column(sheet, column, exercise), week.place(exercise, roster)
     scores = fill_scores(placed, roster, place, options.out_of or week.policy.out_of)
-    columns = [(week.path, one) for one in (scores, *fill_comments(placed, roster))]
+    columns = [
+        (week.path, one)
+        for one in (scores, *fill_comments(placed, roster, scores.out_of))
+    ]
     lines = [f"Followed {path}." for path in week.policy_files]
     written = count(len(scores.values), "score")
     lines.append(f"Wrote {out}, with {written} in {sheet.names[place]!r}.")
@@ -83,7 +86,7 @@ def _gradebook(options: argparse.Namespace) -> int:
     )
     lines += write_filled(out, sheet, columns)
     if options.feedback:
-        files = write_returns(options.feedback, week, placed, roster)
+        files = write_returns(options.feedback, week, placed, roster, scores.out_of)
         lines.append(
             f"Wrote {options.feedback}, with {count(files, 'file')} of feedback."
         )

@@ -5,6 +5,7 @@ table of inputs with the right output for each, and with what each known mistake
 """
 
 import base64
+import math
 import re
 import textwrap
 import zlib
@@ -13,17 +14,15 @@ from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
 from types import GenericAlias, NoneType, UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, Union, get_args, get_origin
 
 from course_utils.grading.definitions import Source
-from course_utils.grading.plain import close
 from course_utils.grading.question import (
     Case,
     Exercise,
     Fault,
     Mistake,
     Question,
-    matches,
 )
 from course_utils.grading.sandbox.wire import MOST_BYTES, from_line, to_line
 from course_utils.support.checks import InputError
@@ -32,10 +31,6 @@ FORMAT, VERSION = "text-to-vectors changes", 1
 VARIABLE = "instructor_changes"  # which holds them, in a cell of the notebook
 AS_THEY_ARE = ["id", "title", "level", "kind", "points", "minutes", "hints"]
 AS_THEY_ARE += ["forbids", "most_lines"]
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "matches": matches,
-    "close": close,
-}
 TYPES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (bool, int, float, str, bytes, list, tuple, dict, set, NoneType, Any)
@@ -83,16 +78,15 @@ def with_changes(
 def thawed(fields: dict[str, Any], confine: Confine) -> Question:
     """A question that looks up what the instructor's own would work out."""
     cases = [Case(*case) for case in fields["cases"]]
-    compare = COMPARISONS[fields["compare"]]
+    margins = dict(zip(map(id, cases), fields["margins"], strict=True))
     findings = fields["judge"] and confine(Source(*fields["judge"]))
 
     def looking_up(outcomes: list[Any] | None) -> Any:
-        keys = (repr(case.inputs) for case in cases)
-        return outcomes and partial(_look_up, dict(zip(keys, outcomes, strict=True)))
+        return outcomes and partial(_look_up, [c.inputs for c in cases], outcomes)
 
     def judge(got: Any, case: Case) -> Fault | None:
         if not findings:
-            return None if compare(got, case.expected) else Fault()
+            return None if within(got, case.expected, *margins[id(case)]) else Fault()
         if (found := findings(got, case.inputs, case.expected)) is None:
             return None
         return Fault(others=tuple(Mistake(*one) for one in found[0]), evidence=found[1])
@@ -110,6 +104,30 @@ def thawed(fields: dict[str, Any], confine: Confine) -> Question:
     )
 
 
+def within(got: Any, expected: Any, absolute: float, relative: float) -> bool:
+    """Equality of plain data, with a margin for each float.
+
+    >>> within([("a", 1.004)], [["a", 1.0]], 0.005, 0), within(1.004, 1.0, 0, 0.001)
+    (True, False)
+    """
+    if isinstance(expected, dict) and isinstance(got, dict):
+        got, expected = (
+            [got.keys(), *map(got.get, expected)],
+            [expected.keys(), *expected.values()],
+        )
+    if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
+        return len(got) == len(expected) and all(
+            within(a, b, absolute, relative) for a, b in zip(got, expected, strict=True)
+        )
+    if (
+        isinstance(expected, float)
+        and isinstance(got, int | float)
+        and math.isfinite(expected)
+    ):
+        return abs(got - expected) <= absolute + relative * abs(expected)
+    return bool(got == expected) or repr(got) == repr(expected) == "nan"
+
+
 def as_data(shape: Any) -> list[Any]:
     """A type, in a form that can be read back with no `eval`.
 
@@ -117,7 +135,7 @@ def as_data(shape: Any) -> list[Any]:
     list[tuple[str, ...]] | None
     """
     kind = get_origin(shape) or shape
-    name = "|" if kind is UnionType else {v: k for k, v in TYPES.items()}[kind]
+    name = "|" if kind in (UnionType, Union) else {v: k for k, v in TYPES.items()}[kind]
     return [name, *map(as_data, get_args(shape))]
 
 
@@ -128,8 +146,8 @@ def as_type(data: list[Any]) -> Any:
     return GenericAlias(TYPES[name], parts) if parts else TYPES[name]
 
 
-def _look_up(outcomes: dict[str, tuple[Any, str | None]], *inputs: Any) -> Any:
-    value, error = outcomes[repr(inputs)]
+def _look_up(known: list[Any], outcomes: list[Any], *inputs: Any) -> Any:
+    value, error = outcomes[known.index(inputs)]
     if error:
         raise type(error, (Exception,), {})
     return value

@@ -3,7 +3,7 @@
 import shutil
 import warnings
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -15,6 +15,7 @@ from course_utils.grading.batch.scheme import Scheme, own_seed_file
 from course_utils.grading.batch.strays import without_strays
 from course_utils.grading.batch.students import student_of
 from course_utils.grading.batch.submissions import Submission, collect, place_of
+from course_utils.grading.changes import packed_in
 from course_utils.grading.reports.grades_folder import GradesFolder
 from course_utils.grading.sandbox.isolation import (
     REMEDY,
@@ -26,7 +27,7 @@ from course_utils.grading.scores.kept_work import WORK, keep_work, kept_work
 from course_utils.grading.scores.ledger import RESULTS, Ledger, read_ledger
 from course_utils.grading.scores.overrides import read_overrides
 from course_utils.grading.scores.policy import read_policy
-from course_utils.grading.scores.remembered import read_remembered
+from course_utils.grading.scores.remembered import read_remembered, write_remembered
 from course_utils.support.checks import InputError
 from course_utils.support.cores import usable_cores
 from course_utils.support.locks import sole_use
@@ -130,9 +131,31 @@ class ClassRun:
             )
         return ledger
 
+    def _check_changes(self, found: Sequence[Submission]) -> None:
+        """A forgotten --private would mark a class by the wrong questions."""
+        remembered, private = read_remembered(self.out), self.scheme.private.folder
+        notebooks = [one for one in found if not one.status]
+        plain = [n.file for n in notebooks if not packed_in(c.source for c in n.cells)]
+        were_released = 2 * len(plain) < len(notebooks)
+        if not private and (remembered.private or were_released):
+            raise InputError(
+                f"This class was set its own questions or points. Add --private "
+                f"{remembered.private or 'FOLDER'}, or name an empty folder for ours."
+            )
+        if were_released and plain:
+            files = ", ".join(plain)
+            warnings.warn(
+                f"Not the notebook that you handed out: {files}", stacklevel=2
+            )
+        if private:
+            write_remembered(
+                self.out, replace(remembered, private=str(private.resolve()))
+            )
+
     def _run(
         self, found: Sequence[Submission], places: Sequence[str], isolation: Isolation
     ) -> Graded:
+        self._check_changes(found)
         keep_work(self.out, found)
         grader = Grader(self.scheme, isolation, self.limits, self.out / RESULTS)
         if done := sum(bool(grader.stored(one)) for one in found):
@@ -144,9 +167,7 @@ class ClassRun:
             Entry(one.file, student_of(one.file, one.cells), result, place, one.digest)
             for one, result, place in zip(found, results, places, strict=True)
         ]
-        folder = GradesFolder(
-            self.out
-        )  # only now, as it may have been edited meanwhile
+        folder = GradesFolder(self.out)  # only now: it may have been edited meanwhile
         folder.add(entries)
         rows, pairs = folder.save(self.scheme.starters)
         for notice in folder.notices:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from numbers import Number
 from types import GenericAlias, UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, Union, get_args, get_origin
 
 SCALARS: tuple[type[Any], ...] = (bool, int, float, str, bytes)
 MOST_ITEMS = 4_000_000  # and characters, in all the results of one answer
@@ -104,7 +104,7 @@ def conform(value: Any, shape: Any) -> Any:
     origin, parts = get_origin(shape), get_args(shape)
     if shape is Any:
         return value
-    if origin is UnionType:  # X | None
+    if origin in (UnionType, Union):  # X | None
         return None if value is None else conform(value, parts[0])
     if origin is list and isinstance(value, list | tuple):
         return [conform(item, parts[0]) for item in value]
@@ -114,6 +114,8 @@ def conform(value: Any, shape: Any) -> Any:
         return tuple(conform(value, GenericAlias(list, parts[0])))
     if origin is tuple and isinstance(value, list | tuple) and len(value) == len(parts):
         return tuple(map(conform, value, parts))
+    if origin is set and isinstance(value, set):
+        return {conform(item, parts[0]) for item in value}
     if origin is dict and isinstance(value, dict):
         return {conform(k, parts[0]): conform(v, parts[1]) for k, v in value.items()}
     if type(value) is shape or (shape is float and type(value) is int):

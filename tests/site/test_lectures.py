@@ -13,7 +13,8 @@ from tests.site.test_pages import LESSONS, PAGES
 STEMS = [name.removeprefix("chapters/") for name in LESSONS]
 OVERFLOWING = """() => [...document.querySelectorAll(".room")]
     .filter(room => {
-        const [outer, inner] = [room, room.firstChild].map(x => x.getBoundingClientRect());
+        const outer = room.getBoundingClientRect();
+        const inner = room.firstChild.getBoundingClientRect();
         return inner.height > outer.height + 2 || inner.width > outer.width + 2
             || Number(room.firstChild.style.zoom || 1) < 0.65;
     })

@@ -171,7 +171,7 @@ def test_exercises_are_published_unexecuted_and_without_solutions(built):
         assert set(run) == allowed, exercise.name
 
 
-@pytest.mark.parametrize("name", [page for page in PAGES if "project" in page])
+@pytest.mark.parametrize("name", [page for page in PAGES if "/project" in page])
 def test_a_project_shows_its_pictures_and_runs_nothing_else(built, name):
     source = (built.parents[1] / f"{name}.ipynb").read_text("utf-8")
     soup = BeautifulSoup((built / f"{name}.html").read_text("utf-8"), "html.parser")

@@ -13,7 +13,7 @@ from bs4.element import NavigableString, Tag
 
 from tools.lectures.pages import TEMPLATES, Page
 
-ASKS = re.compile(r"\?\W*$|^(Predict|Guess)\b|\bto (guess|predict) (how|which|what)\b")
+ASKS = re.compile(r"\?\W*$|^(Predict|Guess)\b|^Use .* to (guess|predict)\b")
 SKIPPED = ("Check yourself", "Further reading")
 
 
@@ -83,6 +83,8 @@ def _prediction(
     if not asking:
         return None
     asked, rest = sentences[: asking[-1] + 1], sentences[asking[-1] + 1 :]
+    if len(asked) == 1 and len(asked[0][0].split()) < 10:  # too bare to be answered
+        asked, rest = sentences, []
     # A room needs what the reader has in sight: the table above, or the code below.
     shown = [code for cell in cells for code in cell.select(".cell_input")][:1]
     if re.search(r"\b(table|figure|picture) above", paragraph.get_text()):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+import time
 import traceback
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -14,12 +15,13 @@ from pathlib import Path
 from course_utils import PACKAGE
 from course_utils.data.json_files import read_json
 from course_utils.data.origins import file_sha256
-from course_utils.grading.batch.cells import in_running_order
+from course_utils.grading.batch.cells import Cell, in_running_order
 from course_utils.grading.batch.kernel import Kernel
 from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Result
 from course_utils.grading.batch.running import grade_cells
 from course_utils.grading.batch.scheme import Scheme
 from course_utils.grading.batch.submissions import Refused, Submission
+from course_utils.grading.question import Exercise
 from course_utils.grading.sandbox.isolation import Isolation, Limits, installed
 from course_utils.grading.sandbox.process import Cancelled
 from course_utils.support.atomic import write_atomically
@@ -64,8 +66,7 @@ class Grader:
             exercise = scheme.exercise_of(submission)
             name = exercise.name
             cells = in_running_order(submission.cells, scheme.handed_out.get(name, ()))
-            kernel = Kernel(self.isolation, self.limits, cancel or threading.Event())
-            result = grade_cells(cells, exercise, scheme.seed, kernel)
+            result = self._better_run(cells, exercise, cancel or threading.Event())
         except Refused as refusal:
             return Result(refusal.args[0], notes=[refusal.args[1]])
         except Cancelled:
@@ -78,6 +79,24 @@ class Grader:
             self.store.mkdir(parents=True, exist_ok=True)
             path = self.store / self._key(submission)
             write_atomically(path, json.dumps(asdict(result)))
+        return result
+
+    def _better_run(
+        self, cells: Sequence[Cell], exercise: Exercise, cancel: threading.Event
+    ) -> Result:
+        """Nothing tells whether a line that fails here also failed for the student.
+
+        If it did, what follows it never ran, and may do harm. So where going on has
+        not earned full marks, and there is time, stopping is tried as well.
+        """
+        started, seed = time.monotonic(), self.scheme.seed
+        kernel = Kernel(self.isolation, self.limits, cancel)
+        result = grade_cells(cells, exercise, seed, kernel)
+        has_time = time.monotonic() - started < self.limits.all_cells
+        if kernel.went_on and result.score < result.max_score and has_time:
+            kernel = Kernel(self.isolation, self.limits, cancel, as_jupyter=True)
+            stopping = grade_cells(cells, exercise, seed, kernel)
+            return stopping if stopping.score > result.score else result
         return result
 
     def stored(self, submission: Submission) -> Result | None:

@@ -22,20 +22,27 @@ class Kernel:
     """A student's process. If a cell loses it, it comes back with what they defined."""
 
     def __init__(
-        self, isolation: Isolation, limits: Limits, cancel: threading.Event
+        self,
+        isolation: Isolation,
+        limits: Limits,
+        cancel: threading.Event,
+        as_jupyter: bool = False,
     ) -> None:
+        """`as_jupyter`, a cell stops at its first error."""
+        self._ways = ["as jupyter"] if as_jupyter else ["all", "definitions"]
+        self.went_on = False  # whether it ran anything that Jupyter would not have
         self._setting, self._limits = (isolation, limits, cancel), limits
         self._process: StudentProcess | None = None
-        self._history: list[tuple[Cell, bool]] = []
+        self._history: list[tuple[Cell, str]] = []
         self._spent = 0.0
         self.failures: dict[Cell, list[Failure]] = {}
         self.skipped: dict[Cell, list[str]] = {}
 
     def run(self, cell: Cell) -> None:
-        for only_definitions in (False, True):
+        for how in self._ways:
             self._revive()
-            if self._run_once(cell, only_definitions):
-                self._history.append((cell, only_definitions))
+            if self._run_once(cell, how):
+                self._history.append((cell, how))
                 break
 
     def ask(self, kind: str, *arguments: Any) -> Any:
@@ -59,7 +66,7 @@ class Kernel:
                     break
         return self._process
 
-    def _run_once(self, cell: Cell, only_definitions: bool) -> bool:
+    def _run_once(self, cell: Cell, how: str) -> bool:
         """Whether the process lived through it."""
         assert self._process
         started, limits, name = time.monotonic(), self._limits, f"Cell {cell.number}"
@@ -70,9 +77,10 @@ class Kernel:
         # Once the time is used up, there is still enough to define a function.
         seconds = limits.seconds if self._spent < limits.all_cells else 1
         try:
-            match self._process.ask("cell", seconds, cell.source, only_definitions):
-                case (str(error), list(failed), list(skipped)):
-                    if not only_definitions:  # or it would hide why the cell was lost
+            match self._process.ask("cell", seconds, cell.source, how):
+                case (str(error), list(failed), list(skipped), bool(went_on)):
+                    self.went_on |= went_on or how == "definitions"
+                    if how != "definitions":  # or it would hide why the cell was lost
                         self.skipped[cell] = [str(line)[:80] for line in skipped[:20]]
                         self.failures[cell] = _failures(name, failed[:20], error)
                     return True

@@ -1,7 +1,6 @@
 """An instructor's private folder: their questions and points, and what those need."""
 
 import importlib
-import inspect
 import math
 import re
 import runpy
@@ -16,6 +15,7 @@ from typing import Any
 from course_utils.data.text import read_text
 from course_utils.data.toml_files import read_toml
 from course_utils.grading.question import Exercise, Question
+from course_utils.grading.sandbox.wire import to_line
 from course_utils.support.checks import InputError
 from course_utils.support.folders import walk
 
@@ -96,12 +96,6 @@ def starter_of(question: Question) -> str:
     """The cell in which a private question is answered."""
     if question.starter:
         return textwrap.dedent(question.starter).strip()
-    if (
-        inspect.isfunction(planted := question.planted)
-        and planted.__name__.isidentifier()
-    ):
-        source = textwrap.dedent(inspect.getsource(planted)).strip()
-        return re.sub(rf"\b{planted.__name__}\(", f"{question.id}(", source)
     count = len(question.cases(0)[0].inputs)
     names = ["x"] if count == 1 else [f"x{n + 1}" for n in range(count)]
     todo = "raise NotImplementedError  # replace this line with your code"
@@ -157,7 +151,23 @@ def _questions_in(path: Path) -> list[Question]:
             + advice
             * isinstance(error, FileNotFoundError)
         ) from None
+    for question in found:
+        _check_can_travel(path, question)
     return found
+
+
+def _check_can_travel(path: Path, question: Question) -> None:
+    """Its inputs and its trial's text have to reach the student's process."""
+    try:
+        to_line([case.inputs for case in question.cases("trial")])
+    except TypeError as error:
+        raise InputError(
+            f"{path}: the inputs of {question.id} must be Python's own numbers, "
+            "strings, "
+            f"lists and so on. For NumPy's, use .tolist(). {error}."
+        ) from None
+    if question.trial and getattr(question.trial, "__name__", "<")[0] == "<":
+        raise InputError(f"{path}: write the trial of {question.id} with `def`.")
 
 
 def _setting(path: Path, key: str, setting: Any, usual: float) -> tuple[float, bool]:

@@ -53,7 +53,7 @@ class Entry:
     result: Result
     place: str = ""  # a hash of the path that it was read from
     digest: str = ""  # and of its work
-    arrival: int = 0  # which run first saw that work under this name
+    arrival: int = 0  # the run in which it became its sender's newest
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Entry":

@@ -75,12 +75,14 @@ def _sharing_rare_runs(
 
 
 def _all_the_same(shapes: Sequence[Shapes]) -> Iterator[Pair]:
-    """Work that has gone round a large group is no longer rare."""
+    """What has gone round a large group is not rare. One answer may differ."""
     firsts: dict[Hashable, int] = {}
     for place, own in enumerate(shapes):
-        if (weight := sum(map(len, own.values()))) >= WHOLE:
-            first = firsts.setdefault(frozenset(own.items()), place)
-            yield Pair(first, place, {q: 1 for q in own if own[q]}, weight)
+        for left_out in [*own, None]:
+            same = {q: runs for q, runs in own.items() if q != left_out and runs}
+            if (weight := sum(map(len, same.values()))) >= WHOLE:
+                first = firsts.setdefault(frozenset(same.items()), place)
+                yield Pair(first, place, dict.fromkeys(same, 1), weight)
 
 
 def _share(a: frozenset[Run], b: frozenset[Run]) -> float:

@@ -61,7 +61,8 @@ def fill_scores(
                 f"{label}. Moodle imports no excusal: exclude it there"
             )
         elif (score := scaled(standing, out_of or ceiling)) is None:
-            lists["absent"].append(label + _why_absent(placed, row))
+            absent = [label + _why_absent(placed, row)]
+            lists["absent"] += absent * (not roster.is_test_student(row))
         elif ceiling and score > ceiling:
             raise InputError(
                 f"{label} would get {score:g}, and Moodle skips a grade over the "
@@ -81,7 +82,7 @@ def fill_scores(
     return Filled(place, values, out_of or ceiling)
 
 
-def fill_comments(placed: Placed, roster: Roster) -> list[Filled]:
+def fill_comments(placed: Placed, roster: Roster, out_of: float | None) -> list[Filled]:
     """The column of a Moodle worksheet, if it has one."""
     if (place := roster.sheet.place(COMMENTS)) is None or not roster.is_worksheet:
         return []
@@ -91,7 +92,7 @@ def fill_comments(placed: Placed, roster: Roster) -> list[Filled]:
         if old and not old.endswith(SIGNATURE):
             placed.lists["comments"].append(roster.label(row))
         else:
-            values[row] = Feedback("", standing).as_comment()
+            values[row] = feedback_for("", standing, out_of).as_comment()
     return [Filled(place, values)]
 
 
@@ -102,6 +103,13 @@ def scaled(standing: Standing, out_of: float | None) -> float | None:
         what = standing.grade.file if standing.grade else "An override"
         raise InputError(f"{what} has no max_score to scale its score by.")
     return round(score * out_of / standing.max_score, 2)
+
+
+def feedback_for(who: str, standing: Standing, out_of: float | None) -> Feedback:
+    score = scaled(standing, out_of) if out_of != standing.max_score else None
+    return Feedback(
+        who, standing, f"{score:g} / {out_of:g}" if score and out_of else ""
+    )
 
 
 def decimal_mark(sheet: Sheet) -> str:
@@ -147,7 +155,8 @@ def _about_the_scale(
     if not stated:
         return [
             f"The scores are out of {ours}, and the export does not say what the "
-            "column is out of. If that differs (Moodle starts at 100), add --out-of."
+            "column is out of. If that differs (Moodle starts at 100), add --out-of, "
+            "or put out_of in policy.toml."
         ]
     if scaled and not out_of:
         return [f"The scores were scaled from {ours} to the Maximum Grade, {stated:g}."]

@@ -8,10 +8,12 @@ its first two underscores for the participant's number.
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from course_utils.grading.batch.students import canvas_file, uploader
+from course_utils.grading.gradebook.filling import feedback_for
 from course_utils.grading.gradebook.roster import Roster
 from course_utils.grading.gradebook.week import Placed, Week
 from course_utils.grading.reports.feedback import Feedback
@@ -24,36 +26,38 @@ from course_utils.support.checks import InputError
 PAGE, MARK = "feedback.html", b"text-to-vectors feedback, version 1"
 
 
-def write_returns(path: Path, week: Week, placed: Placed, roster: Roster) -> int:
+def write_returns(
+    path: Path, week: Week, placed: Placed, roster: Roster, out_of: float | None
+) -> int:
     """Also brings the folder's own pages up to date. Returns the number of files."""
     files: dict[str, str | bytes] = {}
-    folder = week.folder
-    upgrade_ledger(folder)  # the oldest format keeps its results in the pages
+    upgrade_ledger(week.folder)  # the oldest format keeps its results in the pages
+    sharing = Counter(grade.file for own in placed.files.values() for grade in own)
+    # A stray or ungraded file may be another assignment's, if the folder has two.
+    others = {*week.exercises, ""} - {placed.exercise} if week.exercises[1:] else set()
     for row, standing in placed.standings.items():
-        feedback = Feedback(roster.name(row), standing)
-        own = [
-            grade
-            for grade in placed.files.get(row, [])
-            if roster.is_sender(row, *uploader(grade.file))
-        ]
-        page = feedback.as_page()
-        if (grade := standing.grade) and grade.entry:
-            write_page(folder / page_of(grade.file), page)
-        if roster.is_canvas:
-            found = dict(_for_canvas(feedback, placed.files.get(row, []), roster, row))
+        feedback = feedback_for(roster.name(row), standing, out_of)
+        grades = [g for g in placed.files.get(row, []) if g.exercise not in others]
+        is_shared = any(sharing[grade.file] > 1 for grade in grades)
+        if not roster.is_canvas:
+            found = _for_moodle(feedback, grades, roster, row)
+        elif is_shared and (
+            standing.overruled or any(standing.comments.values()) or standing.excused
+        ):
+            found = {}  # Canvas would show it to the whole group
         else:
-            numbers = [roster.participant(row), *(uploader(g.file)[1].id for g in own)]
-            name = re.sub(r"[\W_]+", " ", roster.name(row)).strip() or "Participant"
-            paths = (f"{name}_{n}_assignsubmission_file_/{PAGE}" for n in numbers if n)
-            found = dict.fromkeys([*paths][:1], page)
+            found = dict(_for_canvas(feedback, grades, roster, row))
         files |= found
+        grade, page = standing.grade, page_of(f"for {roster.label(row)}")
+        if grade and grade.entry and sharing[grade.file] == 1:
+            page = page_of(grade.file)
+        elif found:
+            continue
+        write_page(week.folder / page, feedback.as_page())
         if not found:
-            what = (
-                folder / page_of(grade.file)
-                if grade and grade.entry
-                else feedback.as_text()
+            placed.lists["unreturned"].append(
+                f"{roster.label(row)}: {week.folder / page}"
             )
-            placed.lists["unreturned"].append(f"{roster.label(row)}: {what}")
     with open_atomically(path) as file:
         file.write(_zipped(files))
     return len(files)
@@ -63,6 +67,20 @@ def check_replaceable(path: Path) -> None:
     """A download of the students' work has the very same names inside."""
     if path.exists() and not path.read_bytes().endswith(MARK):
         raise InputError(f"{path} is not a zip of feedback. Name a new file.")
+
+
+def _for_moodle(
+    feedback: Feedback, grades: list[Grade], roster: Roster, row: int
+) -> dict[str, str | bytes]:
+    senders = (uploader(grade.file) for grade in grades)
+    numbers = [
+        roster.participant(row),
+        *(s[1].id for s in senders if roster.is_sender(row, *s)),
+    ]
+    name = re.sub(r"[\W_]+", " ", roster.name(row)).strip() or "Participant"
+    if not (number := next(filter(None, numbers), "")):
+        return {}
+    return {f"{name}_{number}_assignsubmission_file_/{PAGE}": feedback.as_page()}
 
 
 def _for_canvas(

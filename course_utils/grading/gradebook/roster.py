@@ -108,6 +108,8 @@ class Roster:
             known = [row for email in grade.seen.students for row in self._by_id(email)]
             if known:
                 return known, ""
+            if grade.seen.students and self.sheet.place("email address") is not None:
+                raise Unmatched(f"{grade.seen.students[0]} is not in the export")
         return self._find(grade, *uploader(grade.file))
 
     def _find(
@@ -124,6 +126,12 @@ class Roster:
         if grade.student == sender:  # nothing was typed, and that id is the system's
             by_id = []
         sent = self._sent_by(system, sender, by_id or by_name)
+        # Someone who has left the class may have had a namesake in it.
+        has_numbers = system and self.sheet.place(SYSTEM_ID[system]) is not None
+        if has_numbers and not by_id and not self._with(system, sender.id):
+            raise Unmatched(
+                f"{system.title()}'s number {sender.id} is not in the export"
+            )
         if len(sent) == 1:
             if sent[0] not in (typed := by_id or by_name) and typed:
                 return sent, f"it says that it is by {self.label(typed[0])}"
@@ -134,6 +142,9 @@ class Roster:
                     sent,
                     f"its file is named for {sender.name}, which may be a group",
                 )
+            has_own_id = grade.student.id and grade.student != sender
+            if has_own_id and not by_id and not self._with(system, sender.id):
+                return sent, "it was matched by name alone, as no student has its id"
             return sent, ""
         if by_id and by_name and not set(by_id) & set(by_name):
             raise Unmatched("its name and its id are two different students'")

@@ -2,10 +2,11 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from course_utils.grading.batch.students import uploader
 from course_utils.grading.gradebook.roster import Roster, Unmatched
 from course_utils.grading.gradebook.worksheet import learn_from_worksheet
 from course_utils.grading.naming import names_exercise
@@ -89,6 +90,8 @@ class Week:
                 how = self.policy, placed.max_score, self.extra_credit
                 placed.standings[row] = standing_of(grades, said[row], *how)
         lists["edited"] = self.edits
+        if self.policy.late_penalty:
+            lists["stale"] += _of_unknown_lateness(placed, roster, said)
         return placed
 
     def remember(self, exercise: str, column: str | None, out_of: float | None) -> None:
@@ -151,7 +154,9 @@ class Week:
                     f"{one.place}: its student is not in the export"
                 )
             named = roster.named(one.student) if one.file else []
-            if rows and named and not {*rows} & {*named}:
+            if member := [row for row in rows if row in named]:
+                rows = member  # of those who share the file
+            elif rows and named:
                 whose = f"its file is that of {roster.label(rows[0])}, who gets it"
                 lists["doubtful"].append(
                     f"{one.place} names {one.student}, but {whose}"
@@ -159,6 +164,28 @@ class Week:
             for row in rows:
                 said[row].append(one)
         return said
+
+
+def _of_unknown_lateness(
+    placed: Placed, roster: Roster, said: Mapping[int, Sequence[Override]]
+) -> list[str]:
+    """Those whose work has been taken as on time, with nothing to say so."""
+    lines = []
+    for row, standing in placed.standings.items():
+        grade = standing.grade
+        is_ruled = "" in standing.overruled or any(
+            o.days_late is not None for o in said[row]
+        )
+        if (
+            grade
+            and grade.marks
+            and not (grade.lateness or standing.lateness.words or is_ruled)
+        ):
+            remedy = "If it was late, fill in days_late"
+            if uploader(grade.file)[0] == "moodle":
+                remedy = "Run `course gradebook` with this assignment's worksheet"
+            lines.append(f"{roster.label(row)}: taken as on time. {remedy}")
+    return lines
 
 
 def _rows(grades: Sequence[Grade], rows_of: dict[Grade, list[int]]) -> list[int]:

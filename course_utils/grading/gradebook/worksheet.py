@@ -16,18 +16,24 @@ def learn_from_worksheet(
     roster: Roster, files: Mapping[int, Sequence[Grade]], seen: dict[str, Seen]
 ) -> list[str]:
     """Add to `seen`. Returns a line for each student whose lateness is in doubt."""
-    doubts = []
+    if not roster.is_worksheet:
+        return []
+    doubts, get = [], roster.sheet.get
     emails: dict[str, list[str]] = {}
-    for row, grades in files.items() if roster.is_worksheet else ():
+    # A group's file is as late as its least late member says, who therefore comes last.
+    for row in sorted(
+        files, key=lambda row: in_status(get(row, "status")), reverse=True
+    ):
         sent = [
-            g for g in grades if g.entry and roster.is_sender(row, *uploader(g.file))
+            g
+            for g in files[row]
+            if g.entry and roster.is_sender(row, *uploader(g.file))
         ]
         for grade in sent:
-            emails.setdefault(grade.file, []).append(
-                roster.sheet.get(row, "email address")
-            )
-        status, time = (roster.sheet.get(row, name) for name in ("status", HANDED_IN))
-        if sent and (doubt := _learn(sent, status, time, seen)):
+            emails.setdefault(grade.file, []).append(get(row, "email address"))
+        if sent and (
+            doubt := _learn(sent, get(row, "status"), get(row, HANDED_IN), seen)
+        ):
             doubts.append(f"{roster.label(row)}: {doubt}")
     for file, own in emails.items():
         seen[file] = replace(seen.get(file, Seen()), students=[*filter(None, own)])
@@ -40,20 +46,37 @@ def _learn(sent: Sequence[Grade], status: str, time: str, seen: dict[str, Seen])
     It may be older than our newest file of theirs, or newer. Its time tells which.
     """
     last = max(grade.arrival for grade in sent)
-    newest = [grade.file for grade in sent if grade.arrival == last]
-    known = [seen[grade.file] for grade in sent if grade.file in seen]
-    times = {one.handed_in for one in known if one.arrival == last} - {""}
-    if time == "-" or time in {one.handed_in for one in known if one.arrival < last} - {
-        ""
-    }:
-        if not times:  # the newer file is at least as late
-            seen |= dict.fromkeys(newest, Seen(status, "", last))
-        return "the worksheet is older than their last file. Download it again"
-    if times - {time}:
+    newest, older = (
+        [g for g in sent if (g.arrival == last) is x] for x in (True, False)
+    )
+    times = {
+        g: one.handed_in
+        for g in sent
+        if (one := seen.get(g.file, Seen())).work == g.work
+    }
+    if time == "-":
+        return "the worksheet is older than their file. Download it again"
+    # Once two files have had one time, the newer may simply have met an old worksheet.
+    is_settled = not any(seen[g.file].is_disputed for g in older if g in times)
+    if is_settled and any(times.get(grade, time) not in (time, "") for grade in newest):
         return (
-            "they may have handed in again. Download the files and the worksheet afresh"
+            "Moodle gives another time than it first did for this file, which keeps "
+            "its "
+            "lateness. If they have handed in again, grade a new download. If the "
+            "first "
+            "worksheet was an old one, fill in days_late"
         )
-    seen |= dict.fromkeys(newest, Seen(status, time, last))
-    if in_status(status).minutes and any(grade.file not in seen for grade in sent):
+    seen |= {grade.file: Seen(status, time, grade.work) for grade in newest}
+    for grade in older:
+        if grade in times:
+            seen[grade.file] = replace(
+                seen[grade.file], is_disputed=bool(time) and times[grade] == time
+            )
+    if any(time and times.get(grade) == time for grade in older):
+        return (
+            "two of their files have had one time, so the earlier is taken as on time. "
+            "If this worksheet is older than the download, fetch it again"
+        )
+    if in_status(status).minutes and any(grade not in times for grade in older):
         return "no worksheet was seen for their earlier file, which is taken as on time"
     return ""

@@ -3,15 +3,22 @@
 import inspect
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 from course_utils.data.text import read_text
 from course_utils.grading.caller import call_answer
-from course_utils.grading.changes import AS_THEY_ARE, COMPARISONS, as_data
-from course_utils.grading.definitions import definitions, gather, source_of
+from course_utils.grading.changes import AS_THEY_ARE, as_data
+from course_utils.grading.definitions import (
+    IMPORTS,
+    Source,
+    definitions,
+    gather,
+    source_of,
+)
+from course_utils.grading.handout.comparing import margins_of, passes
 from course_utils.grading.plain import conform, to_plain
 from course_utils.grading.question import Case, Question
 from course_utils.support.checks import InputError
@@ -44,8 +51,8 @@ def frozen(question: Question, helpers: Collection[str]) -> dict[str, Any]:
     return {name: getattr(question, name) for name in AS_THEY_ARE} | {
         "cases": table,
         "returns": returns,
-        "compare": "close" if is_public else _comparison(question, cases, slips),
-        "judge": _judge(question, helpers) if is_public else None,
+        "margins": [()] * len(cases) if is_public else _margins(question, cases, slips),
+        "judge": _judge(question, cases, helpers) if is_public else None,
         "errors": {name: astuple(one) for name, one in question.errors.items()},
         "planted": question.planted and _outcomes(question.planted, cases),
         "slips": slips,
@@ -76,64 +83,69 @@ def _outcomes(function: Callable[..., Any], cases: Sequence[Case]) -> list[Any]:
     return [(outcome.value, outcome.error) for outcome in calls]
 
 
-def _comparison(question: Question, cases: Sequence[Case], slips: Any) -> str:
-    """The one that agrees with its judge, on right outputs and near misses."""
-    trials = []
-    for n, case in enumerate(cases):
-        right = to_plain(case.expected)
-        outputs = [right, *_near(right), *(own[n][0] for own in slips.values())]
-        outputs += [to_plain(other.expected) for other in cases[:20]]
-        for output in outputs:
-            try:
-                got = conform(output, question.returns)
-                trials.append((got, right, not question.judge(got, case)))
-            except Exception:  # no answer could give this, or it is plainly wrong
-                trials += [(right, right, False)] * (output is right)
-    for name, compare in COMPARISONS.items():
-        if all(compare(got, right) == passes for got, right, passes in trials):
-            return name
-    raise InputError(
-        f"The judge of {question.id} does more than compare with `expected`, so a "
-        "table "
-        "cannot take its place. If its code gives nothing away, add public_judge=True "
-        "to the question, and the notebook will carry that code."
-    )
+def _margins(question: Question, cases: Sequence[Case], slips: Any) -> list[Any]:
+    rights = [to_plain(case.expected) for case in cases[:20]]
+    margins = [
+        margins_of(question, case, [*rights, *(own[n][0] for own in slips.values())])
+        for n, case in enumerate(cases)
+    ]
+    if None in margins:
+        raise InputError(
+            f"The judge of {question.id} does more than compare with `expected`, so a "
+            "table cannot take its place. If its code gives nothing away, add "
+            "public_judge=True to the question, and the notebook will carry that code."
+        )
+    return margins
 
 
-def _near(value: Any) -> Iterator[Any]:
-    """Outputs that a lenient judge might take for this one."""
-    if isinstance(value, float):
-        yield from (value * (1 + change) for change in (1e-8, 1e-5, 3e-3))
-    elif isinstance(value, str):
-        yield from (value.swapcase(), f"{value} ", value[::-1])
-    elif isinstance(value, int):
-        yield from (value - 1, value + 1)
-    elif isinstance(value, list | tuple) and value:
-        yield value[::-1]
-        yield from (type(value)([first, *value[1:]]) for first in _near(value[0]))
-    elif isinstance(value, dict) and value:
-        key = next(iter(value))
-        yield from (value | {key: first} for first in _near(value[key]))
-
-
-def _judge(question: Question, helpers: Collection[str]) -> tuple[str, str]:
+def _judge(
+    question: Question, cases: Sequence[Case], helpers: Collection[str]
+) -> tuple[str, str]:
     """The judge's own text, with only what it needs from its file."""
-    name = getattr(question.judge, "__qualname__", "")
-    known = {}
-    if name.isidentifier():
-        known = definitions([read_text(Path(inspect.getfile(question.judge)))])
+    start, name = f"The public judge of {question.id}", _name_of(question.judge)
+    known = definitions(
+        [read_text(Path(inspect.getfile(question.judge)))] if name else []
+    )
     source = gather(known, [name])
     imported = set(re.findall(r"^\s*(?:from|import) (\w+)", source, re.M))
     if name not in known or imported & {*helpers} or "__file__" in source:
         raise InputError(
-            f"The public judge of {question.id} must be a function at the top level of "
-            "its file, which needs no helper module and no data file."
+            f"{start} must be a function at the top level of its file, which needs no "
+            "helper module and no data file."
         )
     shown = [
-        n for n, one in definitions([source]).items() if "import " not in one.source
+        n
+        for n, one in definitions([source]).items()
+        if not one.source.startswith(IMPORTS)
     ]
+    drawing = definitions([gather(known, [_name_of(question.draw)])])
+    if shared := [
+        n
+        for n in shown
+        if n in drawing and re.match(r"def |class |@|\w+ = lambda", known[n].source)
+    ]:
+        raise InputError(
+            f"{start} uses {shared[0]}, as `draw` does, so that may be the solution. "
+            "Put what the judge needs to know in each case's `expected`."
+        )
+    findings = Source(source + FINDINGS.format(judge=name), "findings")
+    try:
+        for case in cases:
+            if passes(question, case, right := to_plain(case.expected)):
+                got = conform(right, question.returns)
+                assert findings(got, case.inputs, right) is None, "another verdict"
+    except Exception as error:
+        raise InputError(
+            f"{start} would fail in the notebook, with {error!r}. There `expected` is "
+            "plain data, with lists in place of arrays."
+        ) from None
     warnings.warn(
-        f"For {question.id}, students can read the code of {', '.join(shown) or name}.",
+        f"For {question.id}, students can read the code of {', '.join(shown)}.",
         stacklevel=2,
     )
-    return source + FINDINGS.format(judge=name), "findings"
+    return findings.text, findings.name
+
+
+def _name_of(function: Any) -> str:
+    name = getattr(function, "__qualname__", "")
+    return name if name.isidentifier() else ""

@@ -46,6 +46,17 @@ def _packed(ours: Exercise, theirs: Exercise, private: Private) -> str:
         if question.points or question.id in known
     ]
     for question in own:
+        is_asked_anew = question.id not in known or question.statement
+        if (
+            is_asked_anew
+            and (question.planted or question.trial)
+            and not question.starter
+        ):
+            raise InputError(
+                f"{question.id} has a planted bug or a trial, so it needs starter=, "
+                "the "
+                "text of the cell that students begin from."
+            )
         if question.id not in known and not question.statement:
             warnings.warn(
                 f"{question.id} has no statement=, so the notebook gives only its "

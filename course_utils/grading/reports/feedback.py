@@ -14,7 +14,9 @@ AS_CODE: dict[str, object] = {
     "outputs": [],
     "execution_count": None,
 }
-SIGNATURE = "(Written by the grader.)"  # so that we replace no comment but our own
+SIGNATURE = (
+    "(Filled in by the grading tool.)"  # so that we replace no comment but our own
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Line:
 class Feedback:
     who: str
     standing: Standing
+    in_gradebook: str = ""  # the score, if it is scaled there
 
     @property
     def headline(self) -> str:
@@ -55,6 +58,8 @@ class Feedback:
                 else ""
             )
             said.append(f"Your instructor set this score.{was}")
+        if self.in_gradebook and not standing.excused:
+            said.append(f"In the gradebook that is {self.in_gradebook}.")
         if standing.about_lateness:
             said.append(f"It was {standing.about_lateness}.")
         if standing.rivals and "" not in standing.overruled:
@@ -83,6 +88,8 @@ class Feedback:
     @property
     def notes(self) -> list[str]:
         grade = self.standing.grade
+        if grade and not grade.marks and self.standing.score is not None:
+            return []  # it was marked by hand, so why it could not be graded is no news
         return grade.entry.result.notes if grade and grade.entry else []
 
     def _comments(self, question: str) -> list[str]:
@@ -99,9 +106,10 @@ class Feedback:
     def as_text(self) -> str:
         parts = [f"{self.headline}.", *self.remarks]
         for line in self.lines:
-            if line.score < line.mark.points or line.remarks:
+            is_lost = line.score < line.mark.points and not self.standing.excused
+            if is_lost or line.remarks:
                 score = f"{line.score:g} / {line.mark.points:g}"
-                parts += [f"{line.mark.title}: {score}.", *line.remarks]
+                parts += [f"{line.mark.title} ({score}).", *line.remarks]
         return " ".join(" ".join(parts).split())
 
     def as_notebook(self) -> str:
@@ -111,7 +119,7 @@ class Feedback:
         cells = [_text(opening)]
         for line in self.lines:
             mark = line.mark
-            title = f"{line.number}. {mark.title}: {line.score:g} / {mark.points:g}"
+            title = f"{line.number}. {mark.title} ({line.score:g} / {mark.points:g})"
             cells.append(_text([f"## {_literal(title)}", *map(_literal, line.remarks)]))
             cells += [_text([mark.code]) | AS_CODE] * bool(mark.code)
             cells.append(

@@ -1,5 +1,6 @@
 """A class's folder of grades. A run adds to it, and takes no score out of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from course_utils.grading.reports.pages import write_page
 from course_utils.grading.reports.rulings import carry_over, show, standings_in
 from course_utils.grading.reports.summary import write_copies, write_summary
 from course_utils.grading.scores.edits import has_own_maximum
-from course_utils.grading.scores.grades import Grade, grade_of
+from course_utils.grading.scores.grades import Grade, grade_of, pages_of
 from course_utils.grading.scores.grades_file import (
     GRADES,
     LATENESS,
@@ -25,7 +26,7 @@ from course_utils.grading.scores.grades_file import (
     read_rows,
     row_of,
 )
-from course_utils.grading.scores.ledger import page_of, read_ledger, write_ledger
+from course_utils.grading.scores.ledger import read_ledger, write_ledger
 from course_utils.grading.scores.overrides import OVERRIDES, Override, start_overrides
 from course_utils.grading.scores.remembered import Seen, read_remembered
 from course_utils.grading.scores.sheet import as_number
@@ -81,6 +82,18 @@ class GradesFolder:
                     f"This one is {name}."
                 )
             self._put(replace(entry, file=name))
+        self._note_returns()
+
+    def _note_returns(self) -> None:
+        """Work that is back in a download, in place of later work, is the newest."""
+        left_out: defaultdict[object, int] = defaultdict(int)
+        for file in self.entries.keys() - self._added:
+            sender = uploader(file)
+            left_out[sender] = max(left_out[sender], self.entries[file].arrival)
+        for file in self._added:
+            sender, entry = uploader(file), self.entries[file]
+            if sender[0] == "moodle" and left_out[sender] > entry.arrival:
+                self.entries[file] = replace(entry, arrival=self._arrival)
 
     def save(self, starters: Mapping[str, Answers]) -> tuple[int, int]:
         """Returns the number of rows, and that of pairs that may be copies."""
@@ -105,11 +118,7 @@ class GradesFolder:
             line.row[LATENESS] = standings[grade].lateness.words
             if grade.entry and not line.is_odd:
                 show(standings[grade], line.row)
-        changes = [*filter(None, map(_change, lines))]
-        self._why_keep = self._why_keep or "before" * bool(changes)
-        self.notices += changes[:MOST_LISTED]
-        if more := len(changes[MOST_LISTED:]):
-            self.notices.append(f"The scores of {more:,} more rows have changed.")
+        self._tell_of_changes(lines)
         self._compare_totals([*grades])
         if self._why_keep:
             copy = keep_copy(self.path, self._why_keep)
@@ -117,10 +126,9 @@ class GradesFolder:
         # The ledger follows grades.csv, and the pages follow the ledger.
         write_atomically(self.path, as_csv([line.row for line in lines]))
         write_ledger(self.folder, self.entries)
-        for grade, standing in standings.items():
-            if grade.entry:
-                page = Feedback(str(grade.student), standing).as_page()
-                write_page(self.folder / page_of(grade.file), page)
+        for grade, name in pages_of([*grades]).items():
+            page = Feedback(str(grade.student), standings[grade]).as_page()
+            write_page(self.folder / name, page)
         pairs = write_copies(self.folder, [*grades], starters)
         write_summary(self.folder, standings, pairs)
         return len(lines), pairs
@@ -159,7 +167,7 @@ class GradesFolder:
         if old and not old.digest and row_of(old) == row_of(new):  # from version 1
             return True
         if has_sender:  # other work is a second attempt, and the policy will choose
-            return not (old and old.digest)
+            return not old or not (old.digest or _seems_other_work(old, new))
         return all(row["student"] in (str(new.student), "") for row in rows)
 
     def _has_score(self, name: str) -> bool:
@@ -194,6 +202,24 @@ class GradesFolder:
             self._why_keep = "edited"
         line.is_odd = False
 
+    def _tell_of_changes(self, lines: Sequence[Line]) -> None:
+        changes = [*filter(None, map(_change, lines))]
+        self._why_keep = self._why_keep or "before" * bool(changes)
+        self.notices += changes[:MOST_LISTED]
+        if more := len(changes[MOST_LISTED:]):
+            self.notices.append(f"The scores of {more:,} more rows have changed.")
+        maxima = {(x.before.get("max_score"), x.row["max_score"]) for x in lines}
+        has_changed = any(
+            old and new and as_number(old) != as_number(new) for old, new in maxima
+        )
+        if has_changed and any(
+            re.search(r"\bscore=", x.row.get(OVERRULED, "")) for x in lines
+        ):
+            self.notices.append(
+                f"The maximum has changed, and your whole scores in {OVERRIDES} have "
+                "not. See that they still suit it."
+            )
+
     def _compare_totals(self, grades: Sequence[Grade]) -> None:
         totals = defaultdict(set)
         for grade in grades:
@@ -218,6 +244,13 @@ def _line(row: Row, entry: Entry | None) -> Line:
             )
         return Line(row, grade.edits, is_odd=bool(grade.marks) and not row["score"])
     return Line(row, is_odd=True)
+
+
+def _seems_other_work(old: Entry, new: Entry) -> bool:
+    """Version 1 kept no hash. Moodle, unlike Canvas, gives new work the old name."""
+    was = {mark.question: mark.status for mark in old.result.marks}
+    differs = any(was.get(m.question, m.status) != m.status for m in new.result.marks)
+    return differs and uploader(new.file)[0] == "moodle"
 
 
 def _change(line: Line) -> str:

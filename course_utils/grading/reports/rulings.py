@@ -4,8 +4,9 @@ A score typed into the first is moved to the second, where no later run can touc
 The first then shows whatever the second says.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,10 +25,10 @@ def standings_in(
 ) -> dict[Grade, Standing]:
     """Each file on its own. An override that cannot be right gets a notice."""
     policy, most = read_policy(folder)[0], usual_maximum(grades)
-    said = _said_of(grades, read_overrides(folder))
+    said = _said_of(grades, read_overrides(folder), notices)
     standings = {}
     for grade in grades:
-        own = [o for o in said[grade] if grade.marks or not o.question]
+        own = said[grade]
         for overrides, extra_credit in [(own, False), (own, True), ([], True)]:
             try:
                 standings[grade] = standing_of(
@@ -41,16 +42,19 @@ def standings_in(
 
 def carry_over(folder: Path, edits: Mapping[Grade, Sequence[Override]]) -> int:
     """Each edit changes the override that its row showed, or else becomes a new one."""
-    said = _said_of([*edits], read_overrides(folder))
+    said = _said_of([*edits], read_overrides(folder), [])
+    rows = Counter(grade.file for grade in edits)
     changed: dict[int, float] = {}
     added = []
     for grade, own in edits.items():
+        is_shared = rows[grade.file] > 1  # so the edit is to one member's score
         in_force = _in_force(grade, said[grade]) if own else {}
         for edit in own:
-            if (old := in_force.get(edit.question)) and old.line is not None:
+            old = in_force.get(edit.question)
+            if old and old.line is not None and (old.student or not is_shared):
                 changed[old.line] = edit.score or 0
             else:
-                added.append(edit)
+                added.append(replace(edit, student=edit.student * is_shared))
     if changed or added:
         write_scores(folder, changed, added)
     return len(changed) + len(added)
@@ -66,16 +70,21 @@ def show(standing: Standing, row: Row) -> None:
 
 
 def _in_force(grade: Grade, said: Sequence[Override]) -> dict[str, Override]:
-    own = [one for one in said if grade.marks or not one.question]
-    return standing_of([replace(grade, edits=())], own, Policy(), None, True).overruled
+    with suppress(InputError):  # which `standings_in` will notice
+        return standing_of([grade], said, Policy(), None, True).overruled
+    return {}
 
 
 def _said_of(
-    grades: Sequence[Grade], overrides: Sequence[Override]
+    grades: Sequence[Grade], overrides: Sequence[Override], notices: list[str]
 ) -> Mapping[Grade, list[Override]]:
     addresses, said = Addresses(grades), defaultdict(list)
     for override in overrides:
-        for grade in addresses.of(override):
-            if addresses.is_about(override, grade.exercise):
-                said[grade].append(override)
+        try:
+            for grade in addresses.of(override):
+                fits = grade.marks or not override.question
+                if fits and addresses.is_about(override, grade.exercise):
+                    said[grade].append(override)
+        except InputError as error:
+            notices.append(str(error))
     return said

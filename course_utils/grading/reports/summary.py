@@ -9,8 +9,7 @@ from typing import Any
 from course_utils.grading.batch.students import claims_another, uploader
 from course_utils.grading.copies.pairs import Answers, likely_copies
 from course_utils.grading.reports.pages import rendered, write_page
-from course_utils.grading.scores.grades import Grade, main_exercises
-from course_utils.grading.scores.ledger import page_of
+from course_utils.grading.scores.grades import Grade, main_exercises, pages_of
 from course_utils.grading.scores.standing import Standing
 
 SUMMARY, COPIES = "summary.html", "copies.html"
@@ -23,7 +22,7 @@ def write_summary(
     """The figures are the grader's own, and the list follows grades.csv."""
     sent = Counter((grade.person, grade.exercise) for grade in standings)
     set_for_all = main_exercises([grade.exercise for grade in standings])
-    rows = []
+    links, rows = pages_of([*standings]), []
     for grade, standing in standings.items():
         flags = [standing.lateness.words, "excused" * standing.excused]
         flags += ["overruled"] * bool(standing.overruled)
@@ -33,8 +32,7 @@ def write_summary(
             flags.append("more than one file")
         if grade.exercise not in (*set_for_all, ""):
             flags.append(f"it is {grade.exercise}")
-        link = page_of(grade.file) if grade.entry else ""
-        rows.append((grade, standing, link, [*filter(None, flags)]))
+        rows.append((grade, standing, links.get(grade), [*filter(None, flags)]))
     exercises = {name: _summarise(own) for name, own in _graded([*standings]).items()}
     page = rendered(SUMMARY, exercises=exercises, rows=rows, pairs=pairs)
     write_page(folder / SUMMARY, page)

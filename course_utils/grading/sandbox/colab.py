@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -21,8 +22,9 @@ class Part(ModuleType):
             raise AttributeError(name)
         return Part(f"{self.__name__}.{name}", self._skip)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> None:
+    def __call__(self, *args: Any, **kwargs: Any) -> "nullcontext[None]":
         self._skip(f"Colab's {self.__name__.removeprefix(f'{COLAB}.')}()")
+        return nullcontext()  # some are for a `with`
 
 
 class Finder:

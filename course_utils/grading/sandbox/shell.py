@@ -4,8 +4,6 @@ It is a notebook's, less what cannot work with nobody at the keyboard and no net
 Only the student's process imports this.
 """
 
-import __future__
-
 import builtins
 import shlex
 import sys
@@ -37,6 +35,10 @@ going_on = GoingOn()
 
 class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
+        if cmd.startswith("mkdir "):  # an answer may keep a log there
+            for word in (word for word in shlex.split(cmd)[1:] if word[:1] != "-"):
+                Path(word).mkdir(parents=True, exist_ok=True)
+            return
         skipped.append(f"!{cmd}")
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
@@ -48,20 +50,28 @@ class Shell(InteractiveShell):
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
         if magic_name == "run" and (script := _script_in(line)):
             return self._run_inside(script.read_text("utf-8"))
+        if magic_name == "mkdir":
+            return self.system(f"mkdir {line}")
         if magic_name == "pylab":
             return self._run_inside("import numpy\nfrom pylab import *")
         return skipped.append(f"%{magic_name} {line}".strip())
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        if magic_name in WRITERS:  # its folder may have been made by a `!` line
+        if magic_name in WRITERS:  # its folder may be on their Drive
             Path(shlex.split(line)[-1]).parent.mkdir(parents=True, exist_ok=True)
         if magic_name in (*WRITERS, "capture") or self._is_students(magic_name, "cell"):
             return super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
         is_python = (
             magic_name in MAGICS_RUN or self.check_complete(cell)[0] != "invalid"
         )
-        if magic_name in NO_TRACE or not is_python:
+        is_unknown = magic_name not in MAGICS_RUN  # it may be one that skips its cell
+        if (
+            magic_name in NO_TRACE
+            or not is_python
+            or (is_unknown and going_on.how == "as jupyter")
+        ):
             return skipped.append(f"%%{magic_name}, with its cell")
+        going_on.went_on |= is_unknown
         return self._run_inside(f"\n{cell}")  # so that its lines keep their numbers
 
     def _run_inside(self, source: str) -> None:
@@ -99,8 +109,6 @@ def start_shell() -> Shell:
     shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.user_ns["exercise"] = checker
     shell.ast_transformers.append(going_on)
-    # An annotation may name a library that is not here.
-    shell.compile.flags |= __future__.annotations.compiler_flag
     return shell
 
 

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,7 @@ def main() -> None:
     _limit_files(limits["file_mb"])
     shell, pid = start_shell(), os.getpid()
     tracers: list[str] = []
-    sys.addaudithook(lambda e, _: tracers.append(e) if e == "sys.settrace" else None)
+    sys.addaudithook(partial(_note_tracer, tracers))
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     # A student who imports the checker to patch it gets another copy.
@@ -79,15 +80,21 @@ def main() -> None:
     os._exit(0)  # without waiting for the student's threads
 
 
+def _note_tracer(tracers: list[str], event: str, arguments: Any) -> None:
+    """But for the one that each new thread is given, such as that of a progress bar."""
+    if event == "sys.settrace" and sys._getframe(1).f_globals is not vars(threading):
+        tracers.append(event)
+
+
 def _run_cell(
-    shell: Shell, source: str, only_definitions: bool = False
-) -> tuple[str, list[tuple[int, str, str]], list[str]]:
-    """What ended the cell, the statements that failed, and what was skipped."""
+    shell: Shell, source: str, how: str = "all"
+) -> tuple[str, list[tuple[int, str, str]], list[str], bool]:
+    """What ended the cell, what failed and what was skipped in it, and `went_on`."""
     skipped.clear()
-    going_on.start(only_definitions)
+    going_on.start(how)
     result = shell.run_cell(source, silent=True)  # type: ignore[no-untyped-call]
     error = result.error_before_exec or result.error_in_exec
-    return _in_words(error), going_on.failures[:20], skipped[:20]
+    return _in_words(error), going_on.failures[:20], skipped[:20], going_on.went_on
 
 
 def _in_words(error: BaseException | None) -> str:

@@ -29,7 +29,9 @@ class Addresses:
             if not any(names_exercise(override.exercise, name) for name in known):
                 raise override.refused(f"this folder has no {override.exercise!r}.")
             return not exercise or names_exercise(override.exercise, exercise)
-        if override.file or not exercise:
+        if not exercise or any(
+            g.exercise for g in self._by_file.get(override.file, [])
+        ):
             return True
         if override.question in self._asked_in:
             return self._asked_in[override.question] == exercise
@@ -48,7 +50,9 @@ class Addresses:
             rows = self._by_file.get(override.file, [])
             if len(rows) > 1 and override.student:  # a group's row, copied for each
                 key = _key(override.student)
-                return [row for row in rows if key in map(_key, _names_of(row))]
+                return [
+                    r for r in rows if key in map(_key, [r.student_cell, *_names_of(r)])
+                ]
             return rows
         people = self._people.get(_key(override.student), set())
         return self._by_person[next(iter(people))] if len(people) == 1 else []

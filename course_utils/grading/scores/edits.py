@@ -96,7 +96,8 @@ def over_maximum(name: str, number: float, most: float | None) -> str:
     if most is None or number <= most or same(number, most):
         return ""
     return (
-        f"the {name} {number:g} is over its maximum, {most:g}. If you mean it, add "
+        f"the {name} {number:g} is over its maximum, {most:g}. Change it, or if you "
+        "mean it add "
         "--extra-credit."
     )
 

@@ -10,7 +10,7 @@ from course_utils.grading.batch.students import Student, canvas_file, uploader
 from course_utils.grading.scores.edits import edits_in, number_in, same
 from course_utils.grading.scores.grades_file import COLUMNS, Row, read_rows
 from course_utils.grading.scores.lateness import BY_CANVAS, ON_TIME, Lateness, in_status
-from course_utils.grading.scores.ledger import read_ledger
+from course_utils.grading.scores.ledger import page_of, read_ledger
 from course_utils.grading.scores.overrides import Override
 from course_utils.grading.scores.remembered import Seen, read_remembered
 from course_utils.grading.scores.sheet import as_number
@@ -56,10 +56,12 @@ class Grade:
         return "", self.student.id.lstrip("0") or self.student.name or self.file
 
     @property
-    def lateness(self) -> Lateness:
+    def lateness(self) -> Lateness | None:
+        """None, if neither Canvas nor a worksheet has said."""
         if sent := canvas_file(self.file):
             return BY_CANVAS if sent.is_late else ON_TIME
-        return in_status(self.seen.status if self.seen.arrival == self.arrival else "")
+        is_known = self.seen.work == self.work and not self.seen.is_disputed
+        return in_status(self.seen.status) if is_known else None
 
 
 def read_grades(
@@ -117,6 +119,16 @@ def main_exercises(names: Sequence[str]) -> list[str]:
     """
     counts = Counter(filter(None, names))
     return sorted(name for name, n in counts.items() if 4 * n > max(counts.values()))
+
+
+def pages_of(grades: Sequence[Grade]) -> dict[Grade, str]:
+    """Where a file has a row for each of a group, each member has their own page."""
+    rows = Counter(grade.file for grade in grades)
+    return {
+        grade: page_of(grade.file + f" {grade.student}" * (rows[grade.file] > 1))
+        for grade in grades
+        if grade.entry
+    }
 
 
 def usual_maximum(grades: Sequence[Grade]) -> float | None:

@@ -132,4 +132,6 @@ def _number(cells: Mapping[str, str], name: str) -> float | None:
     if (number := as_number(text)) is None or text.startswith("+") or number < 0:
         what = "the new number of points" if name == "score" else "a number of days"
         raise InputError(f"{name} must be {what}, from 0 up, not {text!r}.")
+    if name != "score" and number > 1_000:
+        raise InputError(f"{name} is in days, so {text} is too many.")
     return number

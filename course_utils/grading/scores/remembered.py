@@ -1,4 +1,4 @@
-"""What `course gradebook` learnt from an export, and a later export may not say.
+"""What an earlier command was told, and a later one may not be.
 
 Only Moodle's worksheet tells how late a file was and whose it is, and it tells that of
 each student's newest file alone.
@@ -12,8 +12,8 @@ from course_utils.data.json_files import read_json
 from course_utils.support.atomic import write_atomically
 from course_utils.support.checks import InputError
 
-FORMAT, VERSION = "text-to-vectors remembered exports", 1
-REMEMBERED = "exports.json"
+FORMAT, VERSION = "text-to-vectors remembered", 1
+REMEMBERED = "remembered.json"
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Seen:
 
     status: str = ""
     handed_in: str = ""  # when, in Moodle's own words
-    arrival: int = 0  # the file's, since other work may take its name
+    work: str = ""  # of the file, since other work may take its name
+    is_disputed: bool = False  # a later file was given the same time
     students: list[str] = field(default_factory=list)  # their email addresses
 
 
@@ -39,6 +40,7 @@ class Choice:
 class Remembered:
     files: dict[str, Seen] = field(default_factory=dict)
     choices: dict[str, Choice] = field(default_factory=dict)
+    private: str = ""  # the folder that it was last graded with
 
 
 def read_remembered(folder: Path) -> Remembered:
@@ -50,6 +52,7 @@ def read_remembered(folder: Path) -> Remembered:
             return Remembered(
                 {file: Seen(**one) for file, one in about["files"].items()},
                 {name: Choice(**one) for name, one in about["choices"].items()},
+                about["private"],
             )
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(

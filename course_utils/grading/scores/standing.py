@@ -56,18 +56,20 @@ def standing_of(
     all_said = [*overrides, *(edit for grade in grades for edit in grade.edits)]
     work_in = {grade.file: grade.work for grade in grades}
     each = []
-    files: Sequence[Grade | None] = sorted(grades, key=_when)
+    lateness = _lateness_of(grades)
+    # Days of lateness are meant for the files that are not known to be on time.
+    doubtful = [grade for grade in grades if lateness[grade] != ON_TIME] or grades
+    files: Sequence[Grade | None] = _in_order(grades)
     for grade in files or [None]:
         # What is said of a file holds for the same work under another name.
         said = [
-            o
-            for o in all_said
-            if not o.file or (grade and work_in[o.file] == grade.work)
+            one if one.file or grade in doubtful else replace(one, days_late=None)
+            for one in all_said
+            if not one.file or (grade and work_in[one.file] == grade.work)
         ]
-        twins = [other for other in grades if grade and other.work == grade.work]
-        lateness = min((twin.lateness for twin in twins), default=ON_TIME)
+        late = (grade and lateness[grade]) or ON_TIME
         most = (grade and grade.max_score) or usual_maximum
-        each.append(_of_one(grade, said, lateness, most, policy, extra_credit))
+        each.append(_of_one(grade, said, late, most, policy, extra_credit))
     for one in overrides:
         if one.question and not any(grade.marks for grade in grades):
             raise one.refused(
@@ -88,10 +90,27 @@ def standing_of(
     return replace(chosen, rivals=rivals, excused=excused, comments=comments)
 
 
-def _when(grade: Grade) -> tuple[int, int]:
-    """Canvas numbers its files as they come. Otherwise, as they were first graded."""
-    sent = canvas_file(grade.file)
-    return (0, sent.number) if sent else (1, grade.arrival)
+def _lateness_of(grades: Sequence[Grade]) -> dict[Grade, Lateness | None]:
+    """Work that came twice is as late as it first was, so far as that is known."""
+    return {
+        grade: min(
+            filter(None, (g.lateness for g in grades if g.work == grade.work)),
+            default=None,
+        )
+        for grade in grades
+    }
+
+
+def _in_order(grades: Sequence[Grade]) -> list[Grade]:
+    """As they were graded, but that Canvas numbers its own files as they come."""
+    numbers = {g: sent.number for g in grades if (sent := canvas_file(g.file))}
+
+    def when(grade: Grade) -> tuple[int, int]:
+        number = numbers.get(grade, -1)
+        before = [other for other in numbers if numbers[other] <= number]
+        return max(other.arrival for other in [grade, *before]), number
+
+    return sorted(grades, key=when)
 
 
 def _of_one(
@@ -138,8 +157,8 @@ def _of_one(
     return replace(standing, earned=earned, penalty=min(penalty, earned))
 
 
-def _narrowness(override: Override) -> tuple[bool, bool]:
-    return override.line is None, bool(override.file)
+def _narrowness(override: Override) -> tuple[bool, int]:
+    return override.line is None, (1 + bool(override.student)) * bool(override.file)
 
 
 def _last(said: Sequence[Override], column: str) -> float | None:

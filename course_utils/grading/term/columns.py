@@ -42,6 +42,9 @@ def fill_term(folder: Path, roster: Roster, extra_credit: bool) -> list[Part]:
             raise InputError(
                 f"{path} has no graded file. Move its folder out of {folder}."
             )
+        for grade in week.grades if exercises[1:] else []:
+            if not grade.exercise and (grade.edits or grade.score is not None):
+                raise InputError(f"{path}: fill in the exercise of {grade.file}.")
         for exercise in exercises:
             choice = choices.get(exercise, Choice())
             place = _column(week, exercise, choice, roster)

@@ -102,7 +102,7 @@ def write_overview(folder: Path, parts: Sequence[Part], roster: Roster) -> int:
 
 def _cell(parts: Sequence[Part], row: int, roster: Roster) -> Cell:
     """A score that was typed into the gradebook, with no file, counts too."""
-    part = next((p for p in parts if row in p.placed.standings), parts[0])
+    part = max(parts, key=lambda p: (row in p.filled.values, row in p.placed.standings))
     text = part.filled.values.get(row, roster.sheet.get(row, part.filled.place))
     most = part.filled.out_of or part.placed.max_score or 0
     if not (standing := part.placed.standings.get(row)):

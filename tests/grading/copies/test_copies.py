@@ -26,7 +26,8 @@ def test_a_disguised_copy_is_flagged(disguise):
 
 
 def test_work_that_went_round_a_large_group_is_flagged():
-    assert pairs_with(*[OURS] * 30) == {(0, n) for n in range(1, 30)}
+    works = [OURS | {"savings": CLASS[n % 16]["savings"]} for n in range(30)]
+    assert pairs_with(*works) >= {(0, n) for n in range(1, 30)}
 
 
 def test_the_starter_and_the_obvious_short_answer_are_no_evidence():

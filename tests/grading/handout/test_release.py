@@ -144,6 +144,31 @@ def test_check_gives_the_total_that_the_grader_does(top, tmp_path, capsys, last,
     assert (float(row["score"]), float(row["max_score"])) == (total, TOTAL)
 
 
+def test_a_forgotten_private_folder_marks_nobody(top, tmp_path, capsys):
+    worked_in(top, path := tmp_path / "a.ipynb")
+    course("grade", path, "--out", tmp_path / "out", "--seed", "s", status=1)
+    assert "Add --private FOLDER" in capsys.readouterr().err
+    files = {
+        "a.ipynb": path.read_bytes(),
+        "b.ipynb": path.read_bytes(),
+        "c.ipynb": answers(),
+    }
+    grade(
+        hand_in(tmp_path / "in", files), tmp_path / "out", "--private", top / "private"
+    )
+    assert "that you handed out: c.ipynb" in capsys.readouterr().err
+    course(
+        "grade",
+        tmp_path / "in/c.ipynb",
+        "--out",
+        tmp_path / "out",
+        "--seed",
+        "s",
+        status=1,
+    )
+    assert f"Add --private {top / 'private'}" in capsys.readouterr().err
+
+
 def test_check_runs_no_code_of_a_notebooks_in_its_own_process(tmp_path):
     question = frozen(EXERCISES[BPE].question("merge_pair"), [])
     judge = "import builtins; builtins.ran_here = True\ndef f(*a): return [], 'No.'"

@@ -49,13 +49,17 @@ def out(graded_once, tmp_path, request):
     folder = graded_once / "out"
     files = [path for path in folder.rglob("*") if path.is_file()]
     hand_in(tmp_path / "out", {p.relative_to(folder): p.read_bytes() for p in files})
-    if request.param == 1:  # which had no entries
-        about = json.loads((ledger := tmp_path / "out/grades.json").read_bytes())
-        for entry in about.pop("entries"):
-            (tmp_path / "out" / page_of(entry["file"])).write_text(first_page(entry))
-        (tmp_path / "out/overrides.csv").unlink()
-        ledger.write_text(json.dumps(about | {"version": 1}))
+    if request.param == 1:
+        as_version_1(tmp_path / "out")
     return tmp_path / "out"
+
+
+def as_version_1(out):
+    about = json.loads((out / "grades.json").read_bytes())
+    for entry in about.pop("entries"):
+        (out / page_of(entry["file"])).write_text(first_page(entry), "utf-8")
+    (out / "overrides.csv").unlink()
+    (out / "grades.json").write_text(json.dumps(about | {"version": 1}))
 
 
 def first_page(entry):

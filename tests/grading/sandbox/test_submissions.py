@@ -89,7 +89,7 @@ GRADED = {
         "depend on code that failed. Cell 2 ended with SyntaxError",
     ),
     "input": (before_savings("input()"), [], "input() cannot be answered"),
-    "exit": (before_savings("import sys; sys.exit()"), ["savings"], "SystemExit"),
+    "exit": (before_savings("import sys; sys.exit()"), [], "SystemExit"),
     "quit": (["quit()", *answers()], [], "SystemExit"),
     "loop": (before_savings("while True: pass"), [], "still running"),
     "loop-after": (

@@ -65,7 +65,38 @@ FULL_MARKS = {
     "written-and-imported": savings(
         f"%%writefile work.py\n{answers()[1]}\n{SAVINGS}", "from work import savings"
     ),
+    "progress-bar": savings(
+        "from tqdm.auto import tqdm\n" + starting_with("list(tqdm(range(3)))")
+    ),
+    "tries-twice": savings(
+        "try:\n    import not_here, math\nexcept ImportError:\n"
+        "    !pip install not_here\n    import not_here, math",
+        NEEDS_MATH,
+    ),
+    "under-a-with": savings(
+        "import warnings\nwith warnings.catch_warnings():\n    import not_here, math",
+        NEEDS_MATH,
+    ),
+    "only-to-debug": savings(starting_with("import not_here\n    if 0: not_here.go()")),
+    "leaves-without-drive": savings(
+        f"import os, sys\nif not os.path.exists('{ON_DRIVE}/x'): sys.exit()\n{SAVINGS}"
+    ),
+    "colab-block": savings(
+        "from google.colab import output\n"
+        + starting_with("with output.temporary(): 0")
+    ),
+    "decorator": savings(f"from not_here import profile\n@profile\n{SAVINGS}"),
+    "log-in-a-new-folder": savings(
+        "!mkdir -p logs/a", starting_with("open('logs/a/log', 'a').close()")
+    ),
+    "annotation-in-use": savings(
+        "def as_kind(kind: int): return as_kind.__annotations__['kind']('0')",
+        SAVINGS.replace("[0] *", "[as_kind(0)] *"),
+    ),
     # As in a kernel, these leave the right answer in place.
+    "after-their-own-error": savings(SAVINGS, "print(wrds)\nlen = 0"),
+    "old-attempt": savings(SAVINGS, "assert False, 'old'\ndef savings(): pass"),
+    "unknown-magic": savings(SAVINGS, "%%skip\ndef savings(): pass"),
     "switched-off": savings(SAVINGS, "%%script false\ndef savings(): pass"),
     "timeit": savings(SAVINGS, "%%timeit\ndef savings(): pass"),
     "own-magic": savings(
