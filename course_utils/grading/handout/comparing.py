@@ -1,5 +1,6 @@
 """Finding out whether a table can take a judge's place, by trying outputs on it."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -21,7 +22,10 @@ def margins_of(
     accepts = partial(passes, question, case)
     right = to_plain(case.expected)
     parts = list(_parts(right, lambda whole: whole))
-    floats = sorted((p for p in parts if type(p[0]) is float), key=lambda p: abs(p[0]))
+    floats = sorted(
+        (p for p in parts if type(p[0]) is float and math.isfinite(p[0])),
+        key=lambda p: abs(p[0]),
+    )
     absolute = relative = 0.0
     if floats:
         (small, put_small), (large, put_large) = floats[0], floats[-1]
@@ -34,7 +38,7 @@ def margins_of(
         absolute = max(wide - relative * abs(large), narrow - relative * abs(small))
     outputs = [right, *others]
     for part, put in parts:
-        margin = absolute + relative * abs(part) if type(part) is float else 0
+        margin = absolute + relative * abs(part) if isinstance(part, float) else 0
         outputs += map(put, _near(part, margin))
     for output in outputs:
         is_of_its_type = output is right or _conforms(output, question)
@@ -79,7 +83,7 @@ def _parts(value: Any, put: Put) -> Iterator[tuple[Any, Put]]:
 
 def _reach(number: float, put: Put, accepts: Callable[[Any], bool]) -> float:
     """How far the number can be raised and still pass, by bisecting the exponent."""
-    low, high = -18.0, 3.0
+    low, high = math.log10(abs(number) or 1) - 18, math.log10(abs(number) + 1) + 3
     for _ in range(16):
         middle = (low + high) / 2
         low, high = (
@@ -89,7 +93,7 @@ def _reach(number: float, put: Put, accepts: Callable[[Any], bool]) -> float:
 
 
 def _near(value: Any, margin: float) -> Iterator[Any]:
-    if isinstance(value, float):
+    if isinstance(value, float) and math.isfinite(value):
         far = 20 * margin + 1e-12 * (1 + abs(value))
         yield from (value + margin / 20, value - margin / 20, value + far, value - far)
     elif isinstance(value, str):

@@ -4,11 +4,13 @@ It is a notebook's, less what cannot work with nobody at the keyboard and no net
 Only the student's process imports this.
 """
 
+import ast
 import builtins
 import shlex
 import sys
+from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -99,12 +101,21 @@ class WithoutQuestions:
             raise ImportError("The questions' own code may not be used in an answer.")
 
 
+class OwnModules(SourceFileLoader):
+    """Runs a module that the notebook wrote as it would a cell."""
+
+    def source_to_code(self, data: Any, path: Any, **settings: Any) -> CodeType:  # type: ignore[override]
+        return compile(going_on.visit(ast.parse(data)), path, "exec", dont_inherit=True)
+
+
 def start_shell() -> Shell:
     checker = SimpleNamespace(**dict.fromkeys(CHECKER_METHODS, _do_nothing))
     _stand_in(QUESTIONS, start_exercise=lambda *args, **kwargs: checker)
     _stand_in("course_utils.environment", install_missing=_do_nothing)
     stand_in_for_colab(skipped.append)
     sys.meta_path.insert(0, WithoutQuestions)
+    home = str(Path.cwd())
+    sys.path_importer_cache[home] = FileFinder(home, (OwnModules, [".py"]))
     vars(builtins).update({"input": _no_input, NAME: going_on})
     shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.user_ns["exercise"] = checker

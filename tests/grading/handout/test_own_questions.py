@@ -45,9 +45,9 @@ KINDS = {
     "set": (lambda x: {f"{x:.2f}", "a"}, set[str], lambda a, b: a == b),
     "optional": (
         lambda x: int(x) if x > 9 else None,
-        Optional[int],
+        Optional[int],  # noqa: UP045
         lambda a, b: a == b,
-    ),  # noqa: UP045
+    ),
 }
 
 

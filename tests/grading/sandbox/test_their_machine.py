@@ -63,7 +63,8 @@ FULL_MARKS = {
         "%run mine/work.py",
     ),
     "written-and-imported": savings(
-        f"%%writefile work.py\n{answers()[1]}\n{SAVINGS}", "from work import savings"
+        f"%%writefile work.py\nimport not_here\n{answers()[1]}\n{SAVINGS}",
+        "from work import savings",
     ),
     "progress-bar": savings(
         "from tqdm.auto import tqdm\n" + starting_with("list(tqdm(range(3)))")
