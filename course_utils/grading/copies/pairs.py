@@ -53,7 +53,8 @@ def _sharing_rare_runs(
         for question, runs in own.items():
             for run in runs:
                 having[question, run].append(place)
-    few = max(FEW, len(set(authors)) * FEW_PER_CENT // 100)
+    size = len(set(authors))
+    few = max(2, min(FEW, size // 4), size * FEW_PER_CENT // 100)
     # Many runs are had by just the same files, so count those before pairing them.
     groups = Counter(
         (question, tuple(places))

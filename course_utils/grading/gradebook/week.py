@@ -62,8 +62,10 @@ class Week:
             if wanted
             else self.exercises
         )
+        if not names:
+            raise InputError(f"{self.path} has no graded file.")
         if len(fitting) != 1:
-            have = ", ".join(names) or "no exercise"
+            have = ", ".join(names)
             raise InputError(f"The grades are for {have}. Choose one with --exercise.")
         return fitting[0]
 

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from course_utils.grading.scores.grades_file import as_text
@@ -41,16 +43,10 @@ def read_overrides(folder: Path) -> list[Override]:
         return []
     sheet = _read(path)
     columns = {_heading(name): place for place, name in enumerate(sheet.names)}
-    known = {columns[name] for name in columns.keys() & {*COLUMNS, *OPTIONAL}}
+    _check_other_columns(path, sheet)
     overrides = []
     for line in sheet.rows:
         place = f"{path}, row {line + 1}"
-        for column in set(range(len(sheet.lines[line]))) - known:
-            if text := sheet.get(line, column):
-                raise InputError(
-                    f"{place}: {text!r} is in a column that is repeated, or is none "
-                    f"of these: {', '.join([*COLUMNS, *OPTIONAL])}."
-                )
         cells = {n: sheet.get(line, p).removeprefix("'") for n, p in columns.items()}
         try:
             overrides.append(
@@ -96,6 +92,22 @@ def _read(path: Path) -> Sheet:
         return "student" in known and len(known) > 1
 
     return read_sheet(path, is_header, ", ".join(COLUMNS))
+
+
+def _check_other_columns(path: Path, sheet: Sheet) -> None:
+    """One may be the instructor's own, but a misspelt one must not be passed over."""
+    known, headings = [*COLUMNS, *OPTIONAL], [*map(_heading, sheet.names)]
+    for place in range(max(map(len, sheet.lines[sheet.header :]))):
+        name = headings[place] if place < len(headings) else ""
+        line = next((line for line in sheet.rows if sheet.get(line, place)), None)
+        if line is None or (name in known and headings.count(name) == 1):
+            continue
+        if not name or get_close_matches(name, known):
+            raise InputError(
+                f"{path}, row {line + 1}: {sheet.get(line, place)!r} is in a column "
+                f"that is repeated, or is none of these: {', '.join(known)}."
+            )
+        warnings.warn(f"{path}: the column {name!r} is not read.", stacklevel=2)
 
 
 def _heading(name: str) -> str:

@@ -102,12 +102,17 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
         codec += "_le" if data.startswith(codecs.BOM_UTF16_LE) else "_be"
     text = data.decode(codec)
     file = io.StringIO(text.removeprefix("\ufeff"), newline="").readlines()
-    for delimiter in ",;\t|":
-        for number, line in enumerate(islice(_reader(file, delimiter), 20)):
-            if is_header({plain(_value(field)) for field in line}):
-                lines, written = _lines(file, delimiter, path)
-                return Sheet(text, codec, delimiter, lines, written, number)
-    raise InputError(f"{path} is not a CSV file with the columns {wanted}.")
+    headers = [
+        (number, delimiter)
+        for delimiter in ",;\t|"
+        for number, line in enumerate(islice(_reader(file, delimiter), 20))
+        if is_header({plain(_value(field)) for field in line})
+    ]
+    if not headers:
+        raise InputError(f"{path} is not a CSV file with the columns {wanted}.")
+    # Cut at its comma, Canvas's own "Student, Test" would pass for a header too.
+    number, delimiter = min(headers, key=lambda header: header[0])
+    return Sheet(text, codec, delimiter, *_lines(file, delimiter, path), number)
 
 
 def _reader(lines: list[str], delimiter: str, strict: bool = False) -> "Reader":

@@ -1,5 +1,6 @@
 """A term's totals, and the page that shows who is behind and which mistakes recur."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -128,7 +129,7 @@ def _week(title: str, part: Part, cells: Sequence[Cell]) -> dict[str, Any]:
     counted = [cell for cell in cells if not cell.excused]
     shares = [cell.share for cell in counted if cell.score is not None]
     return {
-        "title": title,
+        "title": re.sub(r"^Assignment: | \((\d+|Real)\)$", "", title),
         "folder": part.week.folder.name,
         "mean": round(100 * sum(shares) / len(shares)) if shares else 0,
         "missing": len(counted) - len(shares),

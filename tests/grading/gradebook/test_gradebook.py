@@ -107,6 +107,11 @@ def test_a_cell_as_people_type_it_is_kept_and_moves_no_score(fill, note):
     assert fill(export.format("-").encode()) == export.format(16).encode()
 
 
+def test_canvas_own_test_student_is_not_taken_for_the_header(fill):
+    export = "Student;ID;BPE (12)\nTest Two;22;{}\nStudent, Test;9;\n"
+    assert fill(export.format("").encode()) == export.format(16).encode()
+
+
 def test_a_folder_is_no_place_for_the_filled_file(fill, capsys):
     fill(MOODLE.format("-", "-").encode(), "--out", ".", status=1)
     assert "is a folder" in capsys.readouterr().err

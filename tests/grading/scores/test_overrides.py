@@ -116,6 +116,11 @@ def test_a_misspelt_column_stops_the_grader_before_its_work(week, capsys):
     assert len(list(week.glob(".results/*"))) == 2
 
 
+def test_a_column_of_the_instructors_own_is_named_and_passed_over(week, capsys):
+    hand_in(week, {"overrides.csv": "Checked by,Score,Student\nme,15,s2"})
+    assert scores(week)["s2"] == 15 and "'checked_by' is not" in capsys.readouterr().err
+
+
 def test_it_shows_in_the_sheet_and_the_page_until_it_is_taken_back(week):
     hand_in(
         week,

@@ -159,7 +159,7 @@ def test_the_term_page_names_who_is_behind_and_what_recurs(played):
         "Mistakes that recur"
     )
     assert [s for s in STUDENTS if f"({s})" in behind] == ["s3", "s6"]
-    assert "no-return" in rest and "(s2) again and again: no-return" in rest
+    assert "no-return" in rest and "(s2) more than once: no-return" in rest
 
 
 def test_each_student_gets_their_own_feedback_with_their_own_code(played):
