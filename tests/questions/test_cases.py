@@ -8,6 +8,7 @@ import json
 import re
 import warnings
 from collections import Counter
+from dataclasses import astuple
 from functools import cache
 from importlib import import_module
 from types import CodeType
@@ -15,9 +16,8 @@ from types import CodeType
 import pytest
 import torch
 
-from course_utils.grading.batch.running import _text_of
 from course_utils.grading.caller import call_answer
-from course_utils.grading.definitions import gather, run_source
+from course_utils.grading.definitions import gather, run_source, source_of
 from course_utils.grading.plain import rounded, to_plain
 from course_utils.grading.verdict import fault_of
 from course_utils.questions import EXERCISES
@@ -171,6 +171,6 @@ def globals_of(code):
 def test_a_trial_needs_no_name_from_its_module_as_it_is_sent_as_text():
     trials = {q.trial for e in EXERCISES.values() for q in e.questions} - {None}
     assert len(trials) > 10
-    for source, name in map(_text_of, trials):
+    for source, name in (astuple(source_of(trial)) for trial in trials):
         needed = globals_of(compile(source, name, "exec"))
         assert needed <= {*vars(builtins), name}, name

@@ -126,7 +126,8 @@ def _asking(number: int, question: Question) -> list[NotebookNode]:
 def _by_example(question: Question) -> str:
     calls = [
         f"{question.id}({', '.join(map(repr, case.inputs))})"
-        f"  # {rounded(to_plain(case.expected))!r}"
+        # Beside a public judge, what is expected need not be an answer.
+        + f"  # {rounded(to_plain(case.expected))!r}" * (not question.public_judge)
         for case in public_cases(question)[1:7:2]
     ]
     lines = "\n".join(call for call in calls if len(call) < 200)
