@@ -14,6 +14,7 @@ TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
+AIMS = "you will be able to:"
 ONLY_ON_THE_SITE = (
     ".headerlink, .ttv-launch, .ttv-launch-note, .ttv-live, .ttv-notice, noscript, "
     ".toctree-wrapper, details.hide, .ttv-source button"
@@ -38,7 +39,7 @@ class Page:
     def objectives(self) -> list[str]:
         """In HTML. Only a lesson has any."""
         for paragraph in self.article("p"):
-            if paragraph.get_text().endswith("you will be able to:"):
+            if paragraph.get_text().endswith(AIMS):
                 items = paragraph.find_all_next("ul", limit=1)[0].select("li > p")
                 return [item.decode_contents() for item in items]
         return []

@@ -11,7 +11,7 @@ from itertools import groupby, takewhile
 
 from bs4.element import NavigableString, Tag
 
-from tools.lectures.pages import TEMPLATES, Page
+from tools.lectures.pages import AIMS, TEMPLATES, Page
 
 ASKS = re.compile(r"\?\W*$|^(Predict|Guess)\b|^Use .* to (guess|predict)\b")
 SKIPPED = ("Check yourself", "Further reading")
@@ -39,18 +39,24 @@ def slides_of(page: Page) -> list[Slide]:
     for number, section in enumerate(page.article("section")):
         heading, *blocks = section.find_all(recursive=False)
         blocks = [block for block in blocks if block.name != "section"]
-        title = heading.get_text() if number else "A puzzle"
-        if title == "Recap":
+        if not number:
+            slides += _opening(page, blocks)
+        elif (title := heading.get_text()) == "Recap":
             slides += [Slide("recap", title, str(block)) for block in blocks]
         elif title not in SKIPPED:
-            slides += _of_section(title, blocks, is_opening=not number)
-        if not number:
-            aims = "".join(f"<li>{aim}</li>" for aim in page.objectives)
-            slides.append(Slide("aims", "You will be able to", f"<ul>{aims}</ul>"))
+            slides += _of_section(title, blocks, is_opening=False)
     question = TEMPLATES.get_template("question.html")
     return slides + [
         Slide("quiz", "Check yourself", question.render(q)) for q in page.quiz
     ]
+
+
+def _opening(page: Page, blocks: list[Tag]) -> Iterator[Slide]:
+    puzzle = list(takewhile(lambda block: AIMS not in block.get_text(), blocks))
+    yield from _of_section("A puzzle", puzzle, is_opening=True)
+    aims = "".join(f"<li>{aim}</li>" for aim in page.objectives)
+    yield Slide("aims", "You will be able to", f"<ul>{aims}</ul>")
+    yield from _of_section("The plan", blocks[len(puzzle) :], is_opening=False)
 
 
 def _of_section(title: str, blocks: list[Tag], is_opening: bool) -> Iterator[Slide]:

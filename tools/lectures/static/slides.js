@@ -10,6 +10,12 @@ const fitBody = (body) => {
   }
 };
 
+// A figure that would be too small to read if it were shown whole scrolls instead.
+for (const drawing of document.querySelectorAll(".ttv-figure > svg")) {
+  const { width, height } = drawing.viewBox.baseVal;
+  drawing.parentElement.classList.toggle("tall", height > 1.8 * width);
+}
+
 function fit() {
   const scale = Math.min(document.documentElement.clientWidth / 1280, innerHeight / 720);
   document.body.style.setProperty("--scale", scale);
