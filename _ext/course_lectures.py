@@ -7,7 +7,8 @@ from typing import Any
 from course_site import course_order
 from sphinx.application import Sphinx
 
-from tools.lectures.figures import figure_files, zipped
+from course_utils.support.zips import zipped
+from tools.lectures.figures import figure_files
 from tools.lectures.pages import TEMPLATES, Page, read_page
 from tools.lectures.printing import one_page, write_pdf
 from tools.lectures.slides import deck, slides_of

@@ -5,13 +5,12 @@ A build tool would need the repository. This needs only what was installed.
 
 import base64
 import hashlib
-import io
-import zipfile
 from importlib import metadata
 
 from course_utils.book.start import pages_of_book
 from course_utils.support.checks import InputError
 from course_utils.support.own_files import own_files
+from course_utils.support.zips import zipped
 
 WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -36,10 +35,7 @@ def as_wheel() -> tuple[str, bytes]:
     ]
     record = f"{stem}.dist-info/RECORD"
     files[record] = "".join([*lines, f"{record},,\n"]).encode()
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, data in files.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return f"{stem}-py3-none-any.whl", buffer.getvalue()
+    return f"{stem}-py3-none-any.whl", zipped(files)
 
 
 def _digest(data: bytes) -> str:

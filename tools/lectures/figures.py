@@ -1,9 +1,7 @@
 """A page's figures as SVG files that stand alone."""
 
 import html
-import io
 import re
-import zipfile
 
 from tools.lectures.pages import Page
 
@@ -27,10 +25,3 @@ def figure_files(page: Page) -> dict[str, str]:
             f"{drawing.replace('currentColor', '#000')}\n"
         )
     return files
-
-
-def zipped(files: dict[str, str]) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, text in files.items():
-            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

@@ -5,11 +5,9 @@ the returned file that file's name. Moodle takes the part of a path that lies be
 its first two underscores for the participant's number.
 """
 
-import io
 import re
-import zipfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from course_utils.grading.batch.students import canvas_file, uploader
@@ -22,6 +20,7 @@ from course_utils.grading.scores.grades import Grade
 from course_utils.grading.scores.ledger import page_of, upgrade_ledger
 from course_utils.support.atomic import open_atomically
 from course_utils.support.checks import InputError
+from course_utils.support.zips import zipped
 
 PAGE, MARK = "feedback.html", b"text-to-vectors feedback, version 1"
 
@@ -59,7 +58,7 @@ def write_returns(
                 f"{roster.label(row)}: {week.folder / page}"
             )
     with open_atomically(path) as file:
-        file.write(_zipped(files))
+        file.write(zipped(files, MARK))
     return len(files)
 
 
@@ -97,16 +96,8 @@ def _for_canvas(
     newest = max(sent, key=lambda one: one.number, default=None)
     counted = feedback.standing.grade and canvas_file(feedback.standing.grade.file)
     if newest and newest.name.lower().endswith(".zip"):
-        yield newest.name, _zipped({PAGE: feedback.as_page()})
+        yield newest.name, zipped({PAGE: feedback.as_page()})
     elif newest and newest.name.lower().endswith(".ipynb"):
         yield newest.name, feedback.as_notebook()
     elif counted in sent and counted and counted.name.lower().endswith(".ipynb"):
         yield counted.name, feedback.as_notebook()
-
-
-def _zipped(files: Mapping[str, str | bytes]) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = MARK
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()

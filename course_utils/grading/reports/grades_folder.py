@@ -1,10 +1,8 @@
 """A class's folder of grades. A run adds to it, and takes no score out of it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -12,38 +10,28 @@ from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Entry
 from course_utils.grading.batch.students import Student, uploader
 from course_utils.grading.copies.pairs import Answers
 from course_utils.grading.reports.feedback import Feedback
+from course_utils.grading.reports.lines import (
+    Line,
+    about_maxima,
+    changed_scores,
+    line_of,
+)
 from course_utils.grading.reports.pages import write_page
 from course_utils.grading.reports.rulings import carry_over, show, standings_in
 from course_utils.grading.reports.summary import write_copies, write_summary
-from course_utils.grading.scores.edits import has_own_maximum
-from course_utils.grading.scores.grades import Grade, grade_of, pages_of
+from course_utils.grading.scores.grades import Grade, pages_of
 from course_utils.grading.scores.grades_file import (
     GRADES,
     LATENESS,
-    OVERRULED,
-    Row,
     as_csv,
     read_rows,
     row_of,
 )
 from course_utils.grading.scores.ledger import read_ledger, write_ledger
-from course_utils.grading.scores.overrides import OVERRIDES, Override, start_overrides
+from course_utils.grading.scores.overrides import OVERRIDES, start_overrides
 from course_utils.grading.scores.remembered import Seen, read_remembered
 from course_utils.grading.scores.sheet import as_number
 from course_utils.support.atomic import keep_copy, write_atomically
-from course_utils.support.checks import InputError
-
-MOST_LISTED = 10
-
-
-@dataclass(eq=False)
-class Line:
-    """A row of grades.csv, and what this run has learnt of it."""
-
-    row: Row
-    edits: Sequence[Override] = ()
-    is_odd: bool = False  # so edited that we cannot tell what is meant, and leave it
-    before: Row = field(default_factory=dict)  # if it has been graded again
 
 
 class GradesFolder:
@@ -64,7 +52,7 @@ class GradesFolder:
                 self.notices.append(f"{error} It was written afresh.")
         self.lines: defaultdict[str, list[Line]] = defaultdict(list)  # by file
         for row in rows:  # a file has several, if its row was copied for a group
-            self.lines[row["file"]].append(_line(row, self.entries.get(row["file"])))
+            self.lines[row["file"]].append(line_of(row, self.entries.get(row["file"])))
         self._added: set[str] = set()
 
     def add(self, entries: Sequence[Entry]) -> None:
@@ -118,8 +106,9 @@ class GradesFolder:
             line.row[LATENESS] = standings[grade].lateness.words
             if grade.entry and not line.is_odd:
                 show(standings[grade], line.row)
-        self._tell_of_changes(lines)
-        self._compare_totals([*grades])
+        changes = changed_scores(lines)
+        self._why_keep = self._why_keep or "before" * bool(changes)
+        self.notices += [*changes, *about_maxima(lines)]
         if self._why_keep:
             copy = keep_copy(self.path, self._why_keep)
             self.notices.append(f"{GRADES}, as it was before this run, is now {copy}.")
@@ -188,62 +177,9 @@ class GradesFolder:
             self.notices += [f"{new.file}: its deleted row is back."] * bool(old)
         elif not old or row_of(old) != fresh:
             for line in lines:
-                self._renew(line, fresh, old)
-
-    def _renew(self, line: Line, fresh: Row, old: Entry | None) -> None:
-        row, unedited = line.row, row_of(old) if old else {}
-        line.before = dict(row)
-        row |= dict.fromkeys(unedited, "") | fresh
-        if unedited.get("student") == fresh["student"]:
-            row["student"] = line.before["student"]  # it may have been mended
-        if old and has_own_maximum(line.before, old.result):
-            row["max_score"] = line.before["max_score"]
-        if line.is_odd and line.before["score"]:
-            self._why_keep = "edited"
-        line.is_odd = False
-
-    def _tell_of_changes(self, lines: Sequence[Line]) -> None:
-        changes = [*filter(None, map(_change, lines))]
-        self._why_keep = self._why_keep or "before" * bool(changes)
-        self.notices += changes[:MOST_LISTED]
-        if more := len(changes[MOST_LISTED:]):
-            self.notices.append(f"The scores of {more:,} more rows have changed.")
-        maxima = {(x.before.get("max_score"), x.row["max_score"]) for x in lines}
-        has_changed = any(
-            old and new and as_number(old) != as_number(new) for old, new in maxima
-        )
-        if has_changed and any(
-            re.search(r"\bscore=", x.row.get(OVERRULED, "")) for x in lines
-        ):
-            self.notices.append(
-                f"The maximum has changed, and your whole scores in {OVERRIDES} have "
-                "not. See that they still suit it."
-            )
-
-    def _compare_totals(self, grades: Sequence[Grade]) -> None:
-        totals = defaultdict(set)
-        for grade in grades:
-            if grade.max_score:
-                totals[grade.exercise].add(f"{grade.max_score:g}")
-        for exercise, found in totals.items():
-            if len(found) > 1:
-                self.notices.append(
-                    f"The rows of {exercise} are out of {' and '.join(sorted(found))}. "
-                    "Run `course regrade` on this folder, with your --private folder."
-                )
-
-
-def _line(row: Row, entry: Entry | None) -> Line:
-    if entry:
-        row = row_of(entry) | row  # a deleted column comes back whole
-    with suppress(InputError):
-        grade, note = grade_of(row, entry, GRADES)
-        if not entry and note:  # its columns do not add up, so its score was typed
-            return Line(
-                row, [Override(GRADES, row["student"], row["file"], score=grade.score)]
-            )
-        return Line(row, grade.edits, is_odd=bool(grade.marks) and not row["score"])
-    return Line(row, is_odd=True)
+                if line.is_odd and line.row["score"]:
+                    self._why_keep = "edited"
+                line.renew(fresh, old)
 
 
 def _seems_other_work(old: Entry, new: Entry) -> bool:
@@ -251,22 +187,3 @@ def _seems_other_work(old: Entry, new: Entry) -> bool:
     was = {mark.question: mark.status for mark in old.result.marks}
     differs = any(was.get(m.question, m.status) != m.status for m in new.result.marks)
     return differs and uploader(new.file)[0] == "moodle"
-
-
-def _change(line: Line) -> str:
-    before, row = line.before, line.row
-    if not before.get("score") or _same_cells(before, row):
-        return ""
-    has = f"{row['score']} of {row['max_score']}" if row["score"] else "no score"
-    stands = f", with your own {row[OVERRULED]}" if row.get(OVERRULED) else ""
-    return (
-        f"{row['file']}, by {row['student'] or 'no name'}: graded again. It had "
-        f"{before['score']} of {before['max_score']}, and has {has}{stands}."
-    )
-
-
-def _same_cells(a: Row, b: Row) -> bool:
-    """A spreadsheet may have spelt a number in its own way."""
-    headings = {*a, *b} - {LATENESS, OVERRULED}
-    pairs = ((a.get(heading, ""), b.get(heading, "")) for heading in headings)
-    return all(x == y or as_number(x) == as_number(y) is not None for x, y in pairs)
