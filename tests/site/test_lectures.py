@@ -34,6 +34,8 @@ def test_a_lesson_has_all_its_figures_as_slides_and_as_files(built, stem):
         drawings = [ElementTree.fromstring(archive.read(n)) for n in archive.namelist()]
     assert [drawing[0].text for drawing in drawings] == titles
     assert len(deck.select(".aims li")) >= 3 and len(deck.select(".quiz")) == 4
+    opening = deck.select(".slide")[1]
+    assert "A puzzle" in opening.h2.text and len(opening.p.parent.text.split()) > 10
     predictions = deck.select(".predict")
     assert len(predictions) >= 3
     for slide in predictions:

@@ -53,10 +53,15 @@ def slides_of(page: Page) -> list[Slide]:
 
 def _opening(page: Page, blocks: list[Tag]) -> Iterator[Slide]:
     puzzle = list(takewhile(lambda block: AIMS not in block.get_text(), blocks))
-    yield from _of_section("A puzzle", puzzle, is_opening=True)
+    # A puzzle that no cell shows is told in words, before the aims or after them.
+    words = puzzle or [block for block in blocks if "?" in block.get_text()]
+    told = _joined(block for block in words if not _is_cell(block))
+    shown = [*_of_section("A puzzle", puzzle, is_opening=True)]
+    yield from shown or [Slide("puzzle", "A puzzle", told)]
     aims = "".join(f"<li>{aim}</li>" for aim in page.objectives)
     yield Slide("aims", "You will be able to", f"<ul>{aims}</ul>")
-    yield from _of_section("The plan", blocks[len(puzzle) :], is_opening=False)
+    cells = list(filter(_is_cell, blocks[len(puzzle) :]))
+    yield from _of_section("The plan", cells, is_opening=False)
 
 
 def _of_section(title: str, blocks: list[Tag], is_opening: bool) -> Iterator[Slide]:
