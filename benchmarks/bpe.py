@@ -6,9 +6,12 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import riptoken
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from benchmarks.harness import (
@@ -17,8 +20,10 @@ from benchmarks.harness import (
     print_row,
     race,
     sample_corpus,
+    spread,
     timed,
 )
+from course_utils.data import load_parallel
 from course_utils.tokenization import (
     PATTERNS,
     ByteBPE,
@@ -28,6 +33,16 @@ from course_utils.tokenization import (
 )
 
 VOCAB_SIZE = 256 + 16_000
+SCRIPTS = [
+    "Russian",
+    "Greek",
+    "Arabic",
+    "Hindi",
+    "Thai",
+    "Simplified Chinese",
+    "Japanese",
+    "Korean",
+]
 
 
 def train_peer(documents: list[str]) -> None:
@@ -41,20 +56,49 @@ def train_peer(documents: list[str]) -> None:
     tokenizer.train_from_iterator(documents, trainer)
 
 
-def speed(documents: list[str], rounds: int) -> None:
-    print_header("Work", "Ours (s)", "Peer (s)", "Ratio (range)")
-    text = "\n\n".join(documents)
+def encoders(name: str) -> list[Callable[[str], list[int]]]:
+    """tiktoken's, ours and riptoken's."""
+    peer = load_tiktoken(name)
+    rival = riptoken.CoreBPE(peer._mergeable_ranks, {}, peer._pat_str)
+    return [peer.encode_ordinary, load_tokenizer(name).encode, rival.encode_ordinary]
+
+
+def ratios(name: str, texts: list[str], rounds: int) -> tuple[float, list[list[float]]]:
+    """tiktoken's median seconds, and our time and riptoken's over its, by round."""
+    peer, *others = runs = [partial(_each, encode, texts) for encode in encoders(name)]
+    if any(run() != peer() for run in others):
+        raise SystemExit(f"{name}: the ids differ from tiktoken's")
+    times = np.array([[timed(run)[0] for run in runs] for _ in range(rounds)])
+    return float(np.median(times[:, 0])), (times[:, 1:] / times[:, :1]).T.tolist()
+
+
+def _each(encode: Callable[[str], list[int]], texts: list[str]) -> list[list[int]]:
+    return list(map(encode, texts))
+
+
+def encoding(documents: list[str], rounds: int) -> None:
+    print_header("Work", "tiktoken (s)", "Our ratio (range)", "riptoken's")
     for name in PATTERNS:
-        ours, peer = load_tokenizer(name).encode, load_tiktoken(name).encode_ordinary
-        if ours(text) != peer(text):
-            raise SystemExit(f"{name}: our ids differ from tiktoken's")
-        race(f"Encode, {name}", partial(ours, text), partial(peer, text), rounds)
-        race(
-            f"The same, a call for each of {len(documents):,} documents",
-            lambda: list(map(ours, documents)),  # noqa: B023
-            lambda: list(map(peer, documents)),  # noqa: B023
-            rounds,
-        )
+        for label, texts in [
+            (f"Encode, {name}", ["\n\n".join(documents)]),
+            (f"The same, a call for each of {len(documents):,} documents", documents),
+        ]:
+            seconds, sides = ratios(name, texts, rounds)
+            shown = (f"{np.median(side):.2f} ({spread(side)})" for side in sides)
+            print_row(label, f"{seconds:.2f}", *shown)
+
+
+def other_scripts(rounds: int) -> None:
+    print_header("Our ratio (riptoken's)", *PATTERNS)
+    pairs = load_parallel()
+    for language in SCRIPTS:
+        texts = ["\n".join(text for _, text in pairs[language])] * 20
+        medians = (np.median(ratios(n, texts, rounds)[1], axis=1) for n in PATTERNS)
+        print_row(language, *("{:.2f} ({:.2f})".format(*both) for both in medians))
+
+
+def training(documents: list[str], rounds: int) -> None:
+    print_header("Work", "Ours (s)", "Peer (s)", "Ratio (range)")
     race(
         "Train 16,000 merges",
         partial(train_byte_bpe, documents, VOCAB_SIZE),
@@ -111,9 +155,11 @@ def main() -> None:
     parser.add_argument("--megabytes", type=float, default=20)
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    print_machine("tiktoken", "tokenizers", "numba", "regex")
+    print_machine("tiktoken", "riptoken", "tokenizers", "numba", "regex")
     documents = sample_corpus(options.megabytes)
-    speed(documents, options.rounds)
+    encoding(documents, options.rounds)
+    other_scripts(options.rounds)
+    training(documents, options.rounds)
     long_runs()
     stream_memory(documents)
     start_up()

@@ -27,6 +27,8 @@ def wordpiece(documents: list[str], name: str) -> None:
         encodings = peer.encode_batch_fast(documents, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
+    if ours() != theirs():
+        raise SystemExit(f"{name}: our ids differ from the peer's")
     race(f"Encode, {name}", ours, theirs, ROUNDS)
 
 
@@ -54,6 +56,8 @@ def main() -> None:
 
     t5 = load_tokenizer("t5-small")
     peer = sentencepiece.SentencePieceProcessor(str(fetch("t5-small") / "spiece.model"))
+    if list(map(t5.encode, documents)) != peer.encode(documents):
+        raise SystemExit("t5-small: our ids differ from the peer's")
     race(
         "Encode, t5-small",
         lambda: list(map(t5.encode, documents)),

@@ -20,3 +20,7 @@ def jit(*signature: str, **options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+# For a small helper. Counting references to its arrays would take longer than its work.
+inlined = jit(_nrt=False, forceinline=True)

@@ -69,6 +69,14 @@ def valid_unicode(text: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
+def utf8(text: str) -> bytes:
+    """The bytes of `valid_unicode(text)`."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return valid_unicode(text).encode()
+
+
 @lru_cache(maxsize=32)
 def compiled(pattern: str) -> regex.Pattern[str]:
     try:

@@ -5,9 +5,13 @@ from collections.abc import Collection, Iterable
 
 from course_utils.support.checks import InputError
 
+NO_TOKENS: frozenset[str] = frozenset()
+
 
 def allowed_tokens(allowed: Iterable[str], known: Collection[str]) -> frozenset[str]:
     """What a caller means by "all", by one special token, or by several."""
+    if isinstance(allowed, tuple) and not allowed:  # as in nearly every call
+        return NO_TOKENS
     if isinstance(allowed, str):
         allowed = known if allowed == "all" else [allowed]
     allowed = frozenset(allowed)

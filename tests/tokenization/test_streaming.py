@@ -9,11 +9,10 @@ from course_utils.tokenization import (
     PATTERNS,
     Unigram,
     load_tokenizer,
-    streaming,
     train_byte_bpe,
 )
-from course_utils.tokenization.streaming import cut, settled_pieces
-from tests.tokenization.texts import EDGE_CASES, random_texts
+from course_utils.tokenization.streaming import in_batches
+from tests.tokenization.texts import EDGE_CASES, random_texts, with_every_piece
 
 
 @pytest.mark.parametrize("allowed", [(), "all"])
@@ -28,11 +27,18 @@ def test_the_ids_do_not_depend_on_where_blocks_end(ours, allowed):
 
 
 def test_every_short_text_settles_into_the_right_pieces(name):
-    pattern, none = PATTERNS[name], frozenset()
-    for letters in product("lA中' \n1/", repeat=5):
-        text = "".join(letters)
-        batches = settled_pieces([text[:4], text[4:]], pattern, none)
-        assert [p for batch in batches for p in batch] == cut(text, pattern, none)
+    texts = ["".join(letters) for letters in product("lA中' \n1/", repeat=5)]
+    tokenizer = with_every_piece(texts, PATTERNS[name])
+    for text in texts:
+        streamed = tokenizer.encode_stream([text[:4], text[4:]])
+        assert list(streamed) == tokenizer.encode(text)
+
+
+def test_a_special_token_that_begins_a_longer_one_waits_for_the_rest():
+    tokenizer = train_byte_bpe(["ab"], 260, special_tokens=["<a>", "<a>b", "bb"])
+    for parts in product(["<a>", "b", " ", "<"], repeat=5):
+        streamed = tokenizer.encode_stream(parts, allowed_special="all")
+        assert list(streamed) == tokenizer.encode("".join(parts), allowed_special="all")
 
 
 def test_a_file_has_the_ids_of_its_text(ours, peer, corpus, tmp_path):
@@ -55,15 +61,15 @@ def test_memory_does_not_grow_with_the_file(unit, tmp_path):
     assert peaks[1] < 1.5 * peaks[0]
 
 
-def test_one_endless_piece_is_not_rescanned_at_every_block(monkeypatch):
+def test_one_endless_piece_is_not_rescanned_at_every_block():
     scanned = []
-    monkeypatch.setattr(
-        streaming,
-        "cut",
-        lambda text, *rest: scanned.append(len(text)) or cut(text, *rest),
-    )
-    list(settled_pieces(repeat("a" * 100, 1000), PATTERNS["gpt2"], frozenset()))
-    assert sum(scanned) < 4 * 100_000
+
+    def settle(text):
+        scanned.append(len(text))
+        return [], text
+
+    list(in_batches(repeat("a" * 100, 1000), settle, lambda text: []))
+    assert 100_000 < sum(scanned) < 4 * 100_000
 
 
 def test_an_unknown_pattern_refuses_to_stream():

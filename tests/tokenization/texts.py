@@ -5,6 +5,8 @@ import sys
 import unicodedata
 from functools import cache
 
+from course_utils.tokenization import ByteBPE, split_pieces
+
 EDGE_CASES = {
     "empty": "",
     "lone-surrogate": "a\ud800b",
@@ -37,6 +39,13 @@ def assigned_characters():
     """Unicode 14 on Python 3.11, and a little more on later ones."""
     characters = map(chr, range(sys.maxunicode + 1))
     return [c for c in characters if unicodedata.category(c) not in ("Cn", "Cs")]
+
+
+def with_every_piece(texts, pattern):
+    """A tokenizer in which each of the regex's pieces is a token, so a cut shows."""
+    pieces = {piece.encode() for text in texts for piece in split_pieces(text, pattern)}
+    tokens = sorted(pieces | {bytes([value]) for value in range(256)})
+    return ByteBPE({token: n for n, token in enumerate(tokens)}, pattern)
 
 
 def random_texts(count, seed=0):

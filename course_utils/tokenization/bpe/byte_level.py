@@ -4,8 +4,8 @@ import os
 from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
-from itertools import chain, groupby
+from functools import cached_property, partial
+from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,10 +13,15 @@ from course_utils.data import stream_text
 from course_utils.support.checks import InputError, check_text, each_text, look_up
 from course_utils.support.progress import Progress, no_progress
 from course_utils.tokenization.bpe.merges_fast import learn_merges_fast
-from course_utils.tokenization.pieces import PATTERNS, compiled, split_pieces
-from course_utils.tokenization.special import allowed_tokens
+from course_utils.tokenization.pieces import (
+    PATTERNS,
+    compiled,
+    split_pieces,
+    valid_unicode,
+)
+from course_utils.tokenization.special import allowed_tokens, split_special
 from course_utils.tokenization.storage import write_tokenizer
-from course_utils.tokenization.streaming import cut, settled_pieces
+from course_utils.tokenization.streaming import in_batches
 
 if TYPE_CHECKING:
     import tiktoken
@@ -24,7 +29,6 @@ if TYPE_CHECKING:
     from course_utils.tokenization.bpe.ranks_fast import RankTable
 
 BYTES = [bytes([value]) for value in range(256)]
-BLOCK = 1 << 15  # characters: the pieces of one block fit the processor's cache
 
 
 class ByteBPE:
@@ -58,12 +62,13 @@ class ByteBPE:
         that token or is "all".
         """
         allowed = allowed_tokens(allowed_special, self._special)
-        if len(check_text(text)) <= BLOCK or self.pattern not in PATTERNS.values():
-            return self._encode_pieces(cut(text, self.pattern, allowed), allowed)
-        blocks = (text[i : i + BLOCK] for i in range(0, len(text), BLOCK))
+        if not allowed:
+            return self._table.encode(check_text(text))
         ids: list[int] = []
-        for pieces in settled_pieces(blocks, self.pattern, allowed):
-            ids += self._encode_pieces(pieces, allowed)
+        for part in split_special(check_text(text), allowed):
+            ids += (
+                [self._special[part]] if part in allowed else self._table.encode(part)
+            )
         return ids
 
     def encode_stream(
@@ -76,8 +81,9 @@ class ByteBPE:
                 f"Streaming needs one of the patterns {', '.join(PATTERNS)}: there is "
                 "no telling how far ahead another one looks. Use encode()."
             )
-        batches = settled_pieces(each_text(blocks), self.pattern, allowed)
-        return chain.from_iterable(self._encode_pieces(b, allowed) for b in batches)
+        settle = partial(self._settle, allowed=allowed)
+        finish = partial(self.encode, allowed_special=allowed)
+        return chain.from_iterable(in_batches(each_text(blocks), settle, finish))
 
     def encode_file(
         self, path: str | os.PathLike[str], *, allowed_special: Iterable[str] = ()
@@ -132,18 +138,22 @@ class ByteBPE:
         # Numba is slow to import, and only encoding needs it.
         from course_utils.tokenization.bpe.ranks_fast import RankTable
 
-        return RankTable(self._ranks)
+        return RankTable(self._ranks, self.pattern)
 
-    def _encode_pieces(self, pieces: list[str], allowed: frozenset[str]) -> list[int]:
-        if not allowed:
-            return self._table.encode(pieces)
-        ids: list[int] = []
-        for is_special, run in groupby(pieces, key=allowed.__contains__):
-            if is_special:
-                ids += [self._special[token] for token in run]
-            else:
-                ids += self._table.encode(list(run))
-        return ids
+    def _settle(self, text: str, allowed: frozenset[str]) -> tuple[list[int], str]:
+        """The ids of what no later text can change, and the text that is left."""
+        text = valid_unicode(text)
+        # After this place, a special token may have begun that is not yet whole.
+        sure = len(text) - max(map(len, allowed), default=0)
+        start = done = 0
+        for part in split_special(text, allowed):
+            if part in allowed and start <= sure:
+                done = start + len(part)
+            start += len(part)
+        sure = max(done, sure)
+        ids, rest = self._table.settle(text[done:sure])
+        before = self.encode(text[:done], allowed_special=allowed)
+        return before + ids, rest + text[sure:]
 
 
 def train_byte_bpe(

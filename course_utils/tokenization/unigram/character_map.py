@@ -4,12 +4,12 @@ T5's is close to NFKC, but only its own table gives its ids. The table is a leng
 then a trie over UTF-8 packed as a "double array", then the replacement strings.
 """
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from course_utils.support.checks import InputError
+from course_utils.tokenization.beyond_ascii import BeyondAscii
 
 
 class CharacterMap:
@@ -19,10 +19,7 @@ class CharacterMap:
             raise InputError("The table of character replacements is damaged.")
         self._units: list[int] = np.frombuffer(packed, "<u4", size // 4, 4).tolist()
         self._strings = packed[4 + size :]
-
-    def apply(self, text: str) -> str:
-        # Visible ASCII changes only when an accent follows it.
-        return re.sub(r"[ -~]?[^ -~]+", lambda found: self._replace(found[0]), text)
+        self.apply = BeyondAscii(self._replace)  # no rule changes visible ASCII alone
 
     def _replace(self, text: str) -> str:
         """At each place, use the longest rule that fits, or copy a byte."""

@@ -6,7 +6,7 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
 from course_utils.support.checks import InputError, look_up
@@ -59,8 +59,7 @@ class Unigram:
 
     def normalize(self, text: str) -> str:
         """The string that is cut into tokens."""
-        text = valid_unicode(text)
-        return mark_spaces(self._map.apply(text) if self._map else text)
+        return mark_spaces(self._mapped(text))
 
     def encode(self, text: str, *, allowed_special: Iterable[str] = ()) -> list[int]:
         """The ids of the most probable segmentation, with no </s> added."""
@@ -70,7 +69,7 @@ class Unigram:
             if part in allowed:
                 ids.append(self.id_of[part])
             else:
-                ids += next(self._best_path.encode([self.normalize(part)]))
+                ids += self._best_path.encode(self._mapped(part))[0]
         return ids
 
     def encode_stream(self, blocks: Iterable[str]) -> Iterator[int]:
@@ -79,7 +78,7 @@ class Unigram:
             blocks = ["".join(blocks)]  # a token might reach across a cut
         else:
             blocks = whole_words(blocks)
-        return chain.from_iterable(self._best_path.encode(map(self.normalize, blocks)))
+        return self._best_path.encode_stream(map(self._mapped, blocks))
 
     @formerly(seed="rng")
     def sample(self, text: str, seed: Seed, alpha: float = 1.0) -> list[int]:
@@ -122,6 +121,10 @@ class Unigram:
     def __repr__(self) -> str:
         return f"<Unigram with {self.vocab_size:,} tokens>"
 
+    def _mapped(self, text: str) -> str:
+        text = valid_unicode(text)
+        return self._map.apply(text) if self._map else text
+
     @cached_property
     def _best_path(self) -> "BestPath":
         from course_utils.tokenization.unigram.segmentations_fast import (
@@ -130,4 +133,4 @@ class Unigram:
 
         id_of = {token: self.id_of[token] for token in self.log_p}
         scores = [self.log_p.get(token, 0.0) for token in self.id_of]
-        return BestPath(id_of, scores, self.id_of[UNKNOWN])
+        return BestPath(id_of, scores, self.id_of[UNKNOWN], SPACE)

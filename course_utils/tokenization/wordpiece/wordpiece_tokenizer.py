@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from course_utils.support.checks import InputError, look_up
 from course_utils.tokenization.pieces import valid_unicode
@@ -14,9 +15,13 @@ from course_utils.tokenization.storage import write_tokenizer
 from course_utils.tokenization.streaming import whole_words
 from course_utils.tokenization.wordpiece.bert_text import bert_normalize
 
+if TYPE_CHECKING:
+    from course_utils.tokenization.wordpiece.longest_match_fast import LongestMatch
+
 UNKNOWN = "[UNK]"
 SPECIAL_TOKENS = ("[PAD]", UNKNOWN, "[CLS]", "[SEP]", "[MASK]")
 LONGEST_WORD = 100  # characters; BERT gives up on anything longer
+WORTH_COMPILING = 300_000  # characters; a smaller job is done before Numba has loaded
 
 
 def longest_match(word: str, vocabulary: Container[str]) -> list[str]:
@@ -64,6 +69,7 @@ class WordPiece:
             raise InputError(f"A WordPiece vocabulary needs the token {UNKNOWN}.")
         # Most text is a few thousand words over and over.
         self._remembered = lru_cache(maxsize=1 << 17)(self._encode_chunk)
+        self._read = 0  # characters, in all calls
 
     def encode(self, text: str, *, allowed_special: Iterable[str] = ()) -> list[int]:
         """The ids of `text`, with no [CLS] or [SEP] added."""
@@ -73,12 +79,9 @@ class WordPiece:
             if part in allowed:
                 ids.append(self.id_of[part])
                 continue
-            ids += chain.from_iterable(
-                self._remembered(chunk)
-                if len(chunk) < 40
-                else self._encode_chunk(chunk)
-                for chunk in part.replace("\n", " ").split(" ")
-            )
+            self._read += len(part)
+            is_plain = self._read < WORTH_COMPILING
+            ids += self._encode_plain(part) if is_plain else self._fast.encode(part)
         return ids
 
     def encode_stream(self, blocks: Iterable[str]) -> Iterator[int]:
@@ -136,6 +139,20 @@ class WordPiece:
     def _split_word(self, word: str) -> list[str]:
         return (
             longest_match(word, self.id_of) if len(word) <= LONGEST_WORD else [UNKNOWN]
+        )
+
+    @cached_property
+    def _fast(self) -> "LongestMatch":
+        from course_utils.tokenization.wordpiece.longest_match_fast import LongestMatch
+
+        return LongestMatch(
+            self.id_of, self.lowercase, self.id_of[UNKNOWN], LONGEST_WORD
+        )
+
+    def _encode_plain(self, text: str) -> Iterator[int]:
+        return chain.from_iterable(
+            self._remembered(chunk) if len(chunk) < 40 else self._encode_chunk(chunk)
+            for chunk in text.replace("\n", " ").split(" ")
         )
 
     def _encode_chunk(self, chunk: str) -> tuple[int, ...]:
