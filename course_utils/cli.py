@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 from course_utils.commands import (
     complain,
@@ -23,6 +24,7 @@ from course_utils.data import DataError
 from course_utils.support.checks import InputError
 from course_utils.support.cores import fit_threads
 from course_utils.support.limits import ran_out_of_memory, usable_memory
+from course_utils.support.texts import without_passwords
 
 __all__ = ["main"]
 
@@ -57,8 +59,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))  # it quotes what it did not expect
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = _Parser(
         prog="course", description="Tools of the course Text to Vectors."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

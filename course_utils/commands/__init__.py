@@ -6,10 +6,10 @@ A command imports what it needs only when it runs, so that `--help` is quick.
 import argparse
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from course_utils.support.texts import harmless
+from course_utils.support.texts import harmless, without_passwords
 
 __all__: list[str] = []
 
@@ -17,7 +17,13 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def complain(problem: object) -> None:
-    print(f"course: {harmless(problem)}", file=sys.stderr)
+    print(f"course: {harmless(without_passwords(problem))}", file=sys.stderr)
+
+
+def complain_of_files(label: str, sentences: Iterable[str]) -> None:
+    """A line for each, whatever a file's name holds."""
+    for sentence in sentences:
+        complain(f"{label}: {harmless(sentence, keep='')}")
 
 
 def count(number: int, noun: str) -> str:

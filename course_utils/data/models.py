@@ -19,6 +19,10 @@ class Model:
     vocabulary: str = ""
     vocabulary_files: tuple[str, ...] = ("tokenizer.json",)
     borrows: str = ""  # the model whose vocabulary it took over
+    english: bool = False  # whether it is an embedder that learnt only English
+    prompts: tuple[
+        tuple[str, str], ...
+    ] = ()  # that its card asks for, and its files lack
 
     @property
     def name(self) -> str:
@@ -76,6 +80,7 @@ MODELS = (
         credit="The Sentence Transformers project",
         weights="ed70379b7c9747507567fceee28b5b3e180fe892fb92bfd0318a06dca98ffb53",
         borrows="bert-base-uncased",
+        english=True,
         settings="18ef007ed5effcc04e7426f531890ef16a14ae7b00f65f2dda4fa3012284b2c3",
     ),
     Model(
@@ -131,6 +136,8 @@ MODELS = (
         licence="MIT",
         weights="f76d3336f3584d45bcc74dce7df3ffdfc522d9202f18671373c8f885e86d76c6",
         borrows="bert-base-uncased",
+        english=True,
+        prompts=(("query", "query: "), ("document", "passage: ")),
         settings="fa511a259be530d09392d744353818d5741f85e7f980b1a505072d28ab02be4a",
     ),
     Model(
@@ -140,6 +147,7 @@ MODELS = (
         weights="8dceb6a7a26231a49ff8ec6ab72e88cacf73f047d36488d758c1fb658bae442f",
         vocabulary="7b320fd20bfad888b2c10717608b1cb95e3805f2076ae45f9ad393f9c6d1ee0f",
         vocabulary_files=WITH_SETTINGS,
+        english=True,
         settings="b78ec100e88678a41ed76515fe288204c2534754eed8f4331f3820b21f0a3888",
     ),
     Model(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from course_utils.display.tokens import Token, visible
+from course_utils.support.texts import aligned
 from course_utils.tokenization.costs.file_counts import Count
 
 BACKGROUNDS = (153, 223, 158, 225)  # pale blue, orange, green and pink
@@ -33,11 +34,4 @@ def count_table(counts: Sequence[Count]) -> str:
         rows.append([*names, str(count.tokens), density, f"{count.cost or 0:.6f}"])
     if all(count.cost is None for count in counts):
         rows = [row[:-1] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if n < 2 else cell.rjust(width)
-            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    )
+    return aligned(rows, left=2)

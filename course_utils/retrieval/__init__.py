@@ -1,78 +1,23 @@
-"""Search: BM25, sentence vectors, indexes, and the scores that compare them."""
+"""Search: BM25, sentence vectors, indexes, and the scores that compare them.
 
-from course_utils.retrieval.approximate import IVFIndex, QuantisedIndex, k_means
-from course_utils.retrieval.bm25 import BM25, bm25_score, code_terms, terms
-from course_utils.retrieval.chunking import chunk
-from course_utils.retrieval.contrastive import (
-    in_batch_loss,
-    matryoshka_loss,
-    train_contrastive,
-)
-from course_utils.retrieval.documents.folder_search import (
-    IndexReport,
-    Match,
-    index_folder,
-    search_index,
-)
-from course_utils.retrieval.documents.index_file import BadIndex
-from course_utils.retrieval.encoder import SentenceEncoder, embed
-from course_utils.retrieval.exact import FlatIndex, Hits, near_duplicates
-from course_utils.retrieval.metrics import (
-    dcg,
-    interval,
-    ndcg,
-    overlap,
-    recall_at,
-    reciprocal_rank,
-)
-from course_utils.retrieval.pooling import pool
-from course_utils.retrieval.reranking import CrossEncoder, fuse
-from course_utils.retrieval.scale.binary import BinaryIndex, rescore
-from course_utils.retrieval.scale.hnsw import HNSWIndex, beam_search, spread_out
-from course_utils.retrieval.scale.late_interaction import ColBERT, max_sim
-from course_utils.retrieval.scale.product import PQIndex
-from course_utils.retrieval.tuning.negatives import mine_negatives
-from course_utils.retrieval.tuning.static import StaticModel
+The names are those of `public.py`, which is loaded when the first is asked for. It
+imports torch, and `course search` is done sooner than that would be.
+"""
 
-__all__ = [
-    "BM25",
-    "BadIndex",
-    "BinaryIndex",
-    "ColBERT",
-    "CrossEncoder",
-    "FlatIndex",
-    "HNSWIndex",
-    "Hits",
-    "IVFIndex",
-    "IndexReport",
-    "Match",
-    "PQIndex",
-    "QuantisedIndex",
-    "SentenceEncoder",
-    "StaticModel",
-    "beam_search",
-    "bm25_score",
-    "chunk",
-    "code_terms",
-    "dcg",
-    "embed",
-    "fuse",
-    "in_batch_loss",
-    "index_folder",
-    "interval",
-    "k_means",
-    "matryoshka_loss",
-    "max_sim",
-    "mine_negatives",
-    "ndcg",
-    "near_duplicates",
-    "overlap",
-    "pool",
-    "recall_at",
-    "reciprocal_rank",
-    "rescore",
-    "search_index",
-    "spread_out",
-    "terms",
-    "train_contrastive",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from course_utils.retrieval.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        public = import_module(f"{__name__}.public")
+        names = {own: getattr(public, own) for own in public.__all__}
+        globals().update(names, __all__=public.__all__)
+        if name not in globals():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

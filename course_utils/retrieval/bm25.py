@@ -5,37 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import regex
 import torch
 from scipy import sparse
 
 from course_utils.retrieval.exact import Hits, best_of, join
-from course_utils.support.checks import InputError, check_text, each_text
-
-WORD = regex.compile(r"\w+")
-JOINT = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})")  # in snake_case, and in camelCase
-
-
-def terms(text: str) -> list[str]:
-    """The words of a text, in lower case and without punctuation.
-
-    >>> terms("Tides, today!")
-    ['tides', 'today']
-    """
-    return WORD.findall(check_text(text).lower())
-
-
-def code_terms(text: str) -> list[str]:
-    """As `terms`, but a name in code counts both whole and as its parts.
-
-    >>> code_terms("get_user(HttpRequest)")
-    ['get_user', 'get', 'user', 'httprequest', 'http', 'request']
-    """
-    found: list[str] = []
-    for name in WORD.findall(check_text(text)):
-        parts = terms(JOINT.sub(" ", name))
-        found += parts if parts == [name.lower()] else [name.lower(), *parts]
-    return found
+from course_utils.retrieval.words import terms
+from course_utils.support.checks import InputError, each_text
 
 
 def bm25_score(

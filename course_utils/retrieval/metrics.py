@@ -1,11 +1,14 @@
 """Scoring a ranking against what people judged relevant.
 
 A ranking lists passages, best first. `relevant` gives each useful passage a grade
-from 1 up; a passage that it leaves out has the grade 0.
+from 1 up; a passage that it leaves out has the grade 0. A ranking may also list
+files' names, or what `search_index` found, with a grade for each useful file.
 """
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +19,8 @@ from course_utils.support.randomness import (
     numpy_generator,
 )
 
-Ranking = Sequence[int] | np.ndarray
-Grades = Mapping[int, int]
+Ranking = Sequence[Any] | np.ndarray
+Grades = Mapping[Any, int]
 
 
 def recall_at(ranking: Ranking, relevant: Grades, k: int = 10) -> float:
@@ -86,9 +89,19 @@ def overlap(found: ArrayLike, exact: ArrayLike) -> float:
 
 def _grades(ranking: Ranking, relevant: Grades, k: int) -> list[int]:
     check_counts(k=k)
+    if any(grade < 0 for grade in relevant.values()):
+        raise InputError("A grade of relevance cannot be negative.")
+    if any(isinstance(hit, str) or hasattr(hit, "file") for hit in ranking[:1]):
+        return _grades_of_files(ranking[:k], relevant)
     first = [int(n) for n in ranking[:k] if n >= 0]  # -1 pads a short list
     if len(set(first)) < len(first):
         raise InputError(f"The ranking {first} lists a passage more than once.")
-    if any(grade < 0 for grade in relevant.values()):
-        raise InputError("A grade of relevance cannot be negative.")
     return [relevant.get(n, 0) for n in first]
+
+
+def _grades_of_files(hits: Ranking, relevant: Grades) -> list[int]:
+    """A file earns its grade once, by its best passage."""
+    if any(isinstance(name, Integral) for name in relevant):
+        raise InputError("To score files, grade them by name, as in {'bike.md': 1}.")
+    left = dict(relevant)
+    return [left.pop(h if h in relevant else getattr(h, "file", h), 0) for h in hits]

@@ -1,14 +1,12 @@
-"""Improving a ranking: blend it with another, or read its best few more closely."""
+"""Improving a ranking by reading its best few more closely."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
 from course_utils.data.model_files import Name
 from course_utils.retrieval.encoder import BATCH_TOKENS
-from course_utils.retrieval.metrics import Ranking
 from course_utils.retrieval.settings import read_settings
 from course_utils.support.batches import batches_by_length
 from course_utils.support.progress import Progress, no_progress
@@ -21,20 +19,6 @@ from course_utils.transformer import (
     load_head,
     run_head,
 )
-
-
-def fuse(rankings: Iterable[Ranking], c: float = 60) -> list[int]:
-    """Reciprocal rank fusion: each list gives a passage 1 / (c + its rank there).
-
-    >>> fuse([[7, 8, 9], [9, 7]])
-    [7, 9, 8]
-    """
-    votes: defaultdict[int, float] = defaultdict(float)
-    for ranking in rankings:
-        for rank, passage in enumerate(ranking, start=1):
-            if passage >= 0:
-                votes[int(passage)] += 1 / (c + rank)
-    return sorted(votes, key=lambda passage: -votes[passage])
 
 
 class CrossEncoder:

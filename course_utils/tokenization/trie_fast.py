@@ -33,7 +33,7 @@ def _empty(size: int) -> Ints:
 def child(trie: Ints, node: int, byte: int) -> int:
     # A signed index would be tested for counting from the end.
     place = trie[np.uintp(node), BASE] + byte
-    return place if trie[np.uintp(place), PARENT] == node else NOWHERE  # type: ignore[no-any-return]
+    return place if trie[np.uintp(place), PARENT] == node else NOWHERE
 
 
 @jit()

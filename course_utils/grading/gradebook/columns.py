@@ -2,9 +2,9 @@
 
 import re
 
+from course_utils.data.sheet import Sheet, as_number
 from course_utils.grading.gradebook.roster import KNOWN_IDS, NAMES, Roster
 from course_utils.grading.naming import parts_of
-from course_utils.grading.scores.sheet import Sheet, as_number
 from course_utils.support.checks import InputError
 from course_utils.support.texts import plain
 

@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from course_utils.data.json_files import read_json
+from course_utils.data.sheet import Sheet
 from course_utils.grading.gradebook.filling import COMMENTS, Filled
 from course_utils.grading.gradebook.roster import Roster, read_export
-from course_utils.grading.scores.sheet import Sheet
 from course_utils.support.atomic import keep_copy, open_atomically, write_atomically
 from course_utils.support.checks import InputError
 from course_utils.support.locks import sole_use

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from course_utils.data.sheet import Sheet, as_number
 from course_utils.grading.gradebook.columns import points_possible, worksheet_maximum
 from course_utils.grading.gradebook.roster import Roster
 from course_utils.grading.gradebook.week import Lists, Placed
 from course_utils.grading.reports.feedback import SIGNATURE, Feedback
-from course_utils.grading.scores.sheet import Sheet, as_number
 from course_utils.grading.scores.standing import Standing
 from course_utils.support.checks import InputError
 from course_utils.support.texts import plain

@@ -5,9 +5,9 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+from course_utils.data.sheet import Sheet, read_sheet
 from course_utils.grading.batch.students import Student, name_words, uploader
 from course_utils.grading.scores.grades import Grade
-from course_utils.grading.scores.sheet import Sheet, read_sheet
 from course_utils.support.texts import plain
 
 # The columns that hold an id which a student would know, the likeliest first.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
+from course_utils.data.sheet import as_number
 from course_utils.grading.batch.results import GRADED, GRADER_ERROR, Entry
 from course_utils.grading.batch.students import Student, uploader
 from course_utils.grading.copies.pairs import Answers
@@ -30,7 +31,6 @@ from course_utils.grading.scores.grades_file import (
 from course_utils.grading.scores.ledger import read_ledger, write_ledger
 from course_utils.grading.scores.overrides import OVERRIDES, start_overrides
 from course_utils.grading.scores.remembered import Seen, read_remembered
-from course_utils.grading.scores.sheet import as_number
 from course_utils.support.atomic import keep_copy, write_atomically
 
 

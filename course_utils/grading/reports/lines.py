@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from course_utils.data.sheet import as_number
 from course_utils.grading.batch.results import Entry
 from course_utils.grading.scores.edits import has_own_maximum
 from course_utils.grading.scores.grades import grade_of
@@ -17,7 +18,6 @@ from course_utils.grading.scores.grades_file import (
     row_of,
 )
 from course_utils.grading.scores.overrides import OVERRIDES, Override
-from course_utils.grading.scores.sheet import as_number
 from course_utils.support.checks import InputError
 
 MOST_LISTED = 10

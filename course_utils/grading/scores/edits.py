@@ -8,10 +8,10 @@ import math
 import re
 from collections.abc import Mapping
 
+from course_utils.data.sheet import as_number
 from course_utils.grading.batch.results import Entry, Result
 from course_utils.grading.scores.grades_file import OVERRULED, Row
 from course_utils.grading.scores.overrides import Override
-from course_utils.grading.scores.sheet import as_number
 from course_utils.support.checks import InputError
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from course_utils.data.sheet import as_number
 from course_utils.grading.batch.results import Entry, Mark
 from course_utils.grading.batch.students import Student, canvas_file, uploader
 from course_utils.grading.scores.edits import edits_in, number_in, same
@@ -13,7 +14,6 @@ from course_utils.grading.scores.lateness import BY_CANVAS, ON_TIME, Lateness, i
 from course_utils.grading.scores.ledger import page_of, read_ledger
 from course_utils.grading.scores.overrides import Override
 from course_utils.grading.scores.remembered import Seen, read_remembered
-from course_utils.grading.scores.sheet import as_number
 from course_utils.support.checks import InputError
 
 

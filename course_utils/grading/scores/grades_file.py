@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from course_utils.data.sheet import as_number, read_sheet
 from course_utils.grading.batch.results import GRADED, Entry
-from course_utils.grading.scores.sheet import as_number, read_sheet
 from course_utils.support.checks import InputError
 from course_utils.support.texts import plain
 

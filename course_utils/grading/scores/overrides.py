@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from course_utils.data.sheet import Sheet, as_number, read_sheet
 from course_utils.grading.scores.grades_file import as_text
-from course_utils.grading.scores.sheet import Sheet, as_number, read_sheet
 from course_utils.support.atomic import open_atomically, write_atomically
 from course_utils.support.checks import InputError
 from course_utils.support.texts import plain

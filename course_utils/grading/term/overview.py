@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from course_utils.data.sheet import as_number
 from course_utils.grading.batch.results import Mark
 from course_utils.grading.gradebook.filling import EXCUSED
 from course_utils.grading.gradebook.roster import Roster
 from course_utils.grading.reports.pages import rendered, write_page
 from course_utils.grading.scores.grades_file import as_table
-from course_utils.grading.scores.sheet import as_number
 from course_utils.grading.term.columns import Part
 from course_utils.support.atomic import write_atomically
 

@@ -1,1 +1,1 @@
-"""Search over a user's own files: `course index` and `course search`."""
+"""Search over a user's own files: `course index`, `search` and `evaluate`."""

@@ -1,90 +1,118 @@
-"""Reading a folder of notes as passages, each of which knows where it came from."""
+"""Cutting a document into passages, each of which knows where it came from."""
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from pathlib import Path
+from itertools import accumulate
+from pathlib import PurePosixPath
 
-from course_utils.data import TextFileError, read_text
-from course_utils.data.json_files import read_json
-from course_utils.retrieval.chunking import Span, chunk
-from course_utils.support.checks import InputError
-from course_utils.support.folders import not_entered, walk
+from course_utils.data.formats.document import Document, Part
+from course_utils.retrieval.chunking import chunk
 from course_utils.tokenization.base import Tokenizer
 from course_utils.tokenization.pieces import valid_unicode
 
-SUFFIXES = (".txt", ".md", ".ipynb")
-HEADING = re.compile(r"(?<=\n\n)#{1,6} ")
-PICTURE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}")  # pasted into Markdown
+PASSAGE_TOKENS = 128
+CONTEXT = 200  # characters of name, title and headings
+BASE64 = r"[A-Za-z0-9+/=_-]"
+ENCODED = re.compile(
+    rf"(?<=;base64,){BASE64}{{40,}}"  # a picture pasted into a page
+    rf"|(?<!{BASE64}){BASE64}{{200,}}"
+    rf"|^(?:[ \t]*{BASE64}{{60,}}\n){{3,}}(?:[ \t]*{BASE64}+$)?",  # a key, or mail
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A stretch of one file, short enough for a model to read whole."""
+
     file: str  # from the indexed folder, with forward slashes
-    place: str  # such as "lines 3-8" or "cell 5"
+    place: str  # such as "lines 3-8", "page 2" or "cell 5"
     text: str
+    title: str = ""  # the file's own, or else its name
+    headings: tuple[str, ...] = ()  # that it stands under, from the outermost in
+
+    @property
+    def in_context(self) -> str:
+        """What is searched: the file's name, title and headings, then the text.
+
+        >>> Passage("a/bike.md", "line 9", "Patch it.", "Bike", ("Tyres",)).in_context
+        'Bike > Tyres\\nPatch it.'
+        """
+        if not self.title:  # of an index in format 1
+            return self.text
+        names = [_name(self.file), self.title, *self.headings]
+        context = " > ".join({name.casefold(): name for name in names}.values())
+        if len(context) > CONTEXT:  # the two ends say the most
+            context = f"{context[: CONTEXT // 2]} … {context[-CONTEXT // 2 :]}"
+        return f"{context}\n{self.text}"
 
 
-def read_folder(
-    folder: Path, tokenizer: Tokenizer, most: int
-) -> tuple[list[Passage], list[str]]:
-    """The passages of all the files, and a sentence for each file that was skipped."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    passages: list[Passage] = []
-    skipped: list[str] = []
-    for path in walk(folder):
-        if path.is_dir():
-            skipped.append(not_entered(path))
-        if path.is_dir() or path.suffix.lower() not in SUFFIXES:
-            continue
-        name = path.relative_to(folder).as_posix()
-        try:
-            found = [
-                Passage(name, place, text)
-                for place, text in _passages(path, tokenizer, most)
-            ]
-        except TextFileError as error:
-            skipped.append(str(error))
-            continue
-        if not found:
-            skipped.append(f"{path} has no text.")
-        passages += found
-    return passages, skipped
-
-
-def _passages(path: Path, tokenizer: Tokenizer, most: int) -> Iterator[tuple[str, str]]:
-    if not path.is_file():  # a pipe would never end
-        raise TextFileError(f"{path} is a broken link, or not an ordinary file.")
-    is_notebook = path.suffix.lower() == ".ipynb"
-    for number, text in enumerate(
-        _cells(path) if is_notebook else [read_text(path)], 1
-    ):
-        text = unicodedata.normalize("NFC", PICTURE.sub("…", valid_unicode(text)))
-        line_ends = [found.start() for found in re.finditer("\n", text)]
-        for start, stop in _spans(text, tokenizer, most):
+def cut_document(
+    document: Document, file: str, tokenizer: Tokenizer, most: int
+) -> list[Passage]:
+    """No passage crosses a heading, a page or a cell, so an edit moves few cuts."""
+    title = _one_line(document.title) or _sole_heading(document.parts) or _name(file)
+    passages = []
+    for headings, parts in _sections(document):
+        texts = ENCODED.sub(_left_out, "\n".join(_clean(part.text) for part in parts))
+        # Leaving out keeps the line ends, so a passage's lines say which its parts are.
+        firsts = list(accumulate((p.text.count("\n") + 1 for p in parts), initial=0))
+        line = done = 0
+        for start, stop in chunk(texts, tokenizer, most):
+            text, line = texts[start:stop], line + texts.count("\n", done, start)
             first, last = (
-                bisect_left(line_ends, start) + 1,
-                bisect_left(line_ends, stop) + 1,
+                parts[bisect_right(firsts, n) - 1].number
+                for n in (line, line + text.count("\n"))
             )
-            lines = f"line {first}" if first == last else f"lines {first}-{last}"
-            yield f"cell {number}" if is_notebook else lines, text[start:stop]
+            unit, done = document.unit, start
+            place = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
+            if any(map(str.isalnum, text)):
+                passages.append(Passage(file, place, text, title, headings))
+    return list(dict.fromkeys(passages))
 
 
-def _spans(text: str, tokenizer: Tokenizer, most: int) -> Iterator[Span]:
-    """No passage crosses a heading, so an edit moves the cuts of one section only."""
-    headings = [heading.start() for heading in HEADING.finditer(text)]
-    for begin, end in pairwise([0, *headings, len(text)]):
-        for start, stop in chunk(text[begin:end], tokenizer, most):
-            yield begin + start, begin + stop
+def _sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Part]]]:
+    """A heading with nothing under it but a deeper one joins that one's section."""
+    above: dict[int, str] = {}
+    parts: list[Part] = []
+    has_body = False
+    for part in document.parts:
+        turns = document.unit in ("page", "cell") and parts
+        ends = part.level and (has_body or part.level <= max(above, default=0))
+        if (turns and part.number != parts[-1].number and has_body) or ends:
+            yield tuple(filter(None, above.values())), parts
+            parts, has_body = [], False
+        if part.level:
+            above = {level: name for level, name in above.items() if level < part.level}
+            above[part.level] = _one_line(part.heading)
+        parts.append(part)
+        has_body |= not part.heading and any(map(str.isalnum, part.text))
+    yield tuple(filter(None, above.values())), parts
 
 
-def _cells(path: Path) -> list[str]:
-    """What was typed in each cell. Outputs are left out."""
-    try:
-        return ["".join(cell["source"]) for cell in read_json(path)["cells"]]
-    except (LookupError, TypeError):
-        raise TextFileError(f"{path} is not a notebook.") from None
+def _sole_heading(parts: list[Part]) -> str:
+    """The heading that opens the text, if all the others stand under it."""
+    first = next((part for part in parts if part.text.strip()), Part("", 0))
+    rivals = sum(0 < part.level <= first.level for part in parts)
+    return _one_line(first.heading) if rivals == 1 else ""
+
+
+def _left_out(found: re.Match[str]) -> str:
+    """A long rule, name or sequence of DNA has no digit or no letter, and stays."""
+    is_encoded = re.search(r"\d", found[0]) and re.search("[A-Za-z]", found[0])
+    return "…" + "\n" * found[0].count("\n") if is_encoded else found[0]
+
+
+def _name(file: str) -> str:
+    return _one_line(re.sub("[_-]", " ", PurePosixPath(file).stem)) or file
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_clean(text).split())[:CONTEXT]
+
+
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", valid_unicode(text).replace("\0", " "))

@@ -1,16 +1,19 @@
 """Counting the tokens of a user's file, for `course tokenize`."""
 
 import sys
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from course_utils.data import read_text, stream_text
+from course_utils.data.formats.reading import CONVERTED, read_document
 from course_utils.data.text import BLOCK, decode_blocks, hold
+from course_utils.support.folders import as_path
 from course_utils.tokenization import ByteBPE, PipelineTokenizer, Unigram, WordPiece
 from course_utils.tokenization.loading import AnyTokenizer
-from course_utils.tokenization.pieces import PATTERNS
+from course_utils.tokenization.pieces import PATTERNS, valid_unicode
 
 Blocks = Callable[[], Iterable[str]]  # reads a text, as often as it is called
 
@@ -26,15 +29,36 @@ class Count:
     cost: float | None
 
 
-def text_blocks(file: str) -> Blocks:
-    """A way to read `file`. Standard input ("-") and pipes are kept in memory."""
+def text_blocks(file: str, raw: bool = False) -> Blocks:
+    """A way to read `file`. Only a file of plain text is not kept in memory.
+
+    "-" is standard input. A document gives the text that it shows, unless `raw`.
+    """
     if file == "-":
         text = hold(decode_blocks(sys.stdin.buffer, name := "Standard input"), name)
+    elif Path(file).suffix.lower() in CONVERTED and not raw:
+        text = valid_unicode((document := read_document(as_path(file))).text)
+        if document.lost:
+            warnings.warn(f"{file}: {document.lost}", stacklevel=2)
     elif Path(file).is_file():
         return lambda: stream_text(file)
     else:
         text = read_text(file)
     return lambda: (text[at : at + BLOCK] for at in range(0, len(text), BLOCK))
+
+
+def total(counts: Sequence[Count]) -> Count:
+    """Of several files, by one tokenizer."""
+    tokens, size = sum(c.tokens for c in counts), sum(c.bytes for c in counts)
+    return Count(
+        file="in all",
+        tokenizer=counts[0].tokenizer,
+        tokens=tokens,
+        unknown=sum(count.unknown for count in counts),
+        bytes=size,
+        bytes_per_token=size / tokens if tokens else None,
+        cost=None if counts[0].cost is None else sum(c.cost or 0 for c in counts),
+    )
 
 
 def count_tokens(

@@ -1,6 +1,7 @@
 """The plain `viterbi` and `expected_counts`, compiled to run over a whole text."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +72,10 @@ class BestPath:
             yield from ids
 
 
-@jit(_nrt=False)
+@jit(
+    "void(i4[:, ::1], f4[::1], i8, u1[::1], i8, i8, f4[::1], i4[::1], i4[::1])",
+    _nrt=False,
+)
 def _viterbi(
     trie: Ints,
     scores: Singles,
@@ -121,7 +125,7 @@ def _sure_winners(
     ids: Ints,
 ) -> Flags:
     """Which tokens are still their own best cut, with MARGIN taken off their score."""
-    sure, n, start = np.zeros(len(scores), np.bool_), len(spelling), np.intp(0)
+    sure, n, start = np.zeros(len(scores), np.bool_), len(spelling), 0
     best, steps = np.empty(n, np.float32), np.empty((2, n), np.int32)
     for i in range(len(ids)):
         token, end = ids[i], ends[i]
@@ -154,14 +158,14 @@ def _encode(
     sure: Flags,
     text: bytes,
     carried: float,
-) -> tuple[Ints, np.float32]:
+) -> tuple[Ints, Any]:
     room = len(text) + 2
     data, best = np.empty(room, np.uint8), np.empty(room, np.float32)
     steps, ids = np.empty((2, room), np.int32), np.empty(room, np.int32)
     last, came_from = steps[0], steps[1]
     n, start, count, score = (
         _mark_spaces(text, data),
-        np.intp(0),
+        0,
         0,
         np.float32(carried),
     )

@@ -1,0 +1,1 @@
+"""Reading a user's documents, for `course index` and `course tokenize`."""

@@ -1,0 +1,46 @@
+"""A PostgreSQL server of our own, on loopback, for the tests and the benchmarks."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+MISSING = "PostgreSQL's initdb is not on the PATH: see docs/retrieval.md."
+
+
+@contextmanager
+def throwaway_server(*settings: str) -> Iterator[str]:
+    """Its address, with a password. Each setting is of the form name=value."""
+    if not (initdb := shutil.which("initdb")):
+        raise SystemExit(MISSING)
+    programs, password = Path(initdb).resolve().parent, secrets.token_hex(12)
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    own = [f"port={port}", "listen_addresses=127.0.0.1", "unix_socket_directories="]
+    own += ["fsync=off", "dynamic_shared_memory_type=mmap"]
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(program: str, *arguments: str) -> None:
+            command = [str(programs / program), "--pgdata=data", *arguments]
+            subprocess.run(
+                command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL
+            )
+
+        Path(folder, "password").write_text(password)
+        if user:
+            for path in (folder, Path(folder, "password")):
+                shutil.chown(path, user)
+        access = ["--username=course", "--auth=scram-sha-256", "--pwfile=password"]
+        run("initdb", *access, "--no-sync", "--encoding=UTF8", "--locale=C")
+        options = " ".join(f"-c {setting}" for setting in [*own, *settings])
+        run("pg_ctl", "start", "--log=log", f"--options={options}")
+        try:
+            yield f"postgresql://course:{password}@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")
