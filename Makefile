@@ -83,6 +83,8 @@ benchmarks: data ## Time our code beside its peers, and try other seeds
 	"$(BIN)/python" -m benchmarks.tokenizer_files
 	"$(BIN)/python" -m benchmarks.embedders
 	"$(BIN)/python" -m benchmarks.scale
+	"$(BIN)/python" -m benchmarks.own_files
+	"$(BIN)/python" -m benchmarks.postgres
 	"$(BIN)/python" -m benchmarks.grading
 	"$(BIN)/python" -m benchmarks.gradebook
 	"$(BIN)/python" -m benchmarks.copies

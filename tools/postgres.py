@@ -10,15 +10,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-MISSING = "PostgreSQL's initdb is not on the PATH: see docs/retrieval.md."
+# Not found by the PATH, where there is often a PostgreSQL that has no pgvector.
+PROGRAMS = os.environ.get("COURSE_POSTGRES")
+MISSING = "Set COURSE_POSTGRES to the bin folder of a PostgreSQL that has pgvector."
 
 
 @contextmanager
 def throwaway_server(*settings: str) -> Iterator[str]:
     """Its address, with a password. Each setting is of the form name=value."""
-    if not (initdb := shutil.which("initdb")):
+    if not PROGRAMS:
         raise SystemExit(MISSING)
-    programs, password = Path(initdb).resolve().parent, secrets.token_hex(12)
+    programs, password = Path(PROGRAMS).resolve(), secrets.token_hex(12)
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]

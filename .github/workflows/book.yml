@@ -27,6 +27,11 @@ jobs:
       - uses: actions/checkout@v6
       - name: Let git read the checkout
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - name: Get micromamba, with which .ci/run installs PostgreSQL
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
       - name: Keep the data between runs
         if: github.event_name != 'schedule'
         uses: actions/cache@v5

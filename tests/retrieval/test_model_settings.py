@@ -230,7 +230,7 @@ def test_an_index_uses_the_prompts_and_an_older_one_goes_on_without(folder, tmp_
     assert search_index(old, "tides") == [before]
     index_folder(notes, old, folder, rebuild=True)
     theirs = oracle(folder)
-    q, p = theirs.encode_query("tides"), theirs.encode_document(TEXTS[0])
+    q, p = theirs.encode_query("tides"), theirs.encode_document(f"a\n{TEXTS[0]}")
     expected = float(theirs.similarity(q, p))
     assert search_index(old, "tides")[0].score == pytest.approx(expected, abs=1e-4)
 

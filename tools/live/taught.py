@@ -54,7 +54,10 @@ PLACES = {
     "dcg": ("13", "Scoring a search"),
     "terms": ("13", "The baseline"),
     "FlatIndex": ("13", "Searching faster"),
-    "BadIndex": ("13", "Search your own files"),
+    **dict.fromkeys(
+        ["BadIndex", "Evaluation", "Passage", "Searcher", "evaluate_index"],
+        ("13", "Search your own files"),
+    ),
     "ModernConfig": ("15", "From BERT to"),
     "ModernTransformer": ("15", "From BERT to"),
     "LanguageModel": ("14", "A conversation is"),

@@ -89,7 +89,9 @@ class IndexFile:
 
     def nearest(self, query: Vectors, k: int) -> dict[int, float]:
         scores = self.contents().vectors @ query
-        best = np.argsort(-scores, kind="stable")[:k]
+        k = min(k, len(scores))
+        enough = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
+        best = enough[np.argsort(-scores[enough], kind="stable")[:k]]
         return dict(zip(best.tolist(), scores[best].tolist(), strict=True))
 
     def postings(self, words: list[str]) -> Mapping[str, Posting]:

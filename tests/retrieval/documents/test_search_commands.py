@@ -6,8 +6,9 @@ import pytest
 
 from course_utils.cli import main
 from course_utils.retrieval import SentenceEncoder, index_folder, search_index
-from course_utils.retrieval.documents.index_file import ABOUT, read_index
+from course_utils.retrieval.documents.index_file import ABOUT
 from tests.data.test_text import PDF
+from tests.retrieval.documents.making import course, read_index
 
 BREAD = "Knead the dough, let it rise, and bake it in a hot oven at the café."
 OTHER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -30,11 +31,6 @@ def index(notes, tmp_path):
     return tmp_path / "notes.index"
 
 
-def course(capsys, *words):
-    status = main([str(word) for word in words])
-    return status, *capsys.readouterr()
-
-
 @pytest.mark.parametrize(
     ("query", "file", "place"),
     [
@@ -52,14 +48,19 @@ def test_a_passage_is_found_by_its_meaning(index, capsys, query, file, place):
 
 def test_indexing_again_embeds_only_what_changed_and_drops_what_went(notes, index):
     assert index_folder(notes, index).embedded == 0
-    (notes / "bread.TXT").rename(notes / "loaf.txt")
+    (notes / "bread.TXT").rename(notes / "more/bread.txt")
     (notes / "more/bike.md").unlink()
     (notes / "new.txt").write_text("Whales sing.")
     report = index_folder(notes, index)
     assert (report.embedded, report.dropped) == (1, 1)
     stored = read_index(index)
-    assert {p.file for p in stored.passages} == {"loaf.txt", "new.txt", "sky.ipynb"}
-    fresh = SentenceEncoder().encode([p.text for p in stored.passages])
+    assert {p.file for p in stored.passages} == {
+        "more/bread.txt",
+        "new.txt",
+        "sky.ipynb",
+    }
+    texts = [f"passage: {passage.in_context}" for passage in stored.passages]
+    fresh = SentenceEncoder("e5-small-v2").encode(texts)
     assert abs(stored.vectors - fresh).max() < 1e-5
 
 
@@ -92,7 +93,7 @@ def test_another_model_is_refused_until_the_index_is_rebuilt(notes, index, capsy
         status, _, err = course(capsys, *words)
         assert status == 1 and "two models cannot be compared" in err
     assert course(capsys, *again, "--rebuild")[0] == 0
-    assert read_index(index).model == OTHER_MODEL
+    assert read_index(index).about.model == OTHER_MODEL
 
 
 def test_bad_requests_name_their_cause_and_destroy_nothing(notes, index, capsys):

@@ -7,6 +7,7 @@ import pytest
 from course_utils.cli import main
 from course_utils.tokenization import load_tiktoken, load_tokenizer
 from tests.data.test_text import PNG
+from tests.retrieval.documents.making import pdf, write_files
 
 TEXT = "Déjà vu costs €5.\n\nA second line.\n"
 
@@ -89,3 +90,18 @@ def test_a_count_that_is_low_because_text_was_lost_says_so(run, file):
     output = run(file, "--tokenizer", "bert-base-uncased", "--json")
     assert [row["unknown"] for row in json.loads(output.out)] == [0, 1]
     assert "bert-base-uncased loses a part" in output.err and "gpt2" not in output.err
+
+
+def test_a_folder_is_counted_by_the_text_that_its_files_show(run, tmp_path):
+    page = "<script>let a;</script><p>Tides <b>rise</b>."
+    shown = {"a.html": "Tides rise.\n", "b.pdf": "They fall.", "sub/c.md": "# Moon\n"}
+    files = {"a.html": page, "b.pdf": pdf([["They fall."]]), "d.png": PNG, "e.txt": PNG}
+    write_files(tmp_path, shown | files)
+    out, err = run(tmp_path, "--json")
+    encode = load_tiktoken("gpt2").encode
+    expected = {str(tmp_path / name): len(encode(text)) for name, text in shown.items()}
+    assert {count["file"]: count["tokens"] for count in json.loads(out)} == expected
+    assert "d.png" in err and "e.txt" in err
+    assert re.search(rf"in all +gpt2 +{sum(expected.values())} ", run(tmp_path).out)
+    (raw,) = json.loads(run(tmp_path / "a.html", "--raw", "--json").out)
+    assert raw["tokens"] == len(encode(page))
