@@ -82,7 +82,7 @@ def test_the_three_commands_give_what_they_give_with_a_file(address, notes, caps
         results.append(said)
     assert results[0] == results[1] and results[0][0][0] == 0
     (best,) = json.loads(course(capsys, "search", address, TRICKY, "-k1", "--json")[1])
-    assert (best["file"], best["headings"]) == (f"{TRICKY}\n.md", [TRICKY])
+    assert best["file"] == f"{TRICKY}\n.md" and best["text"].count(TRICKY) == 2
 
 
 def test_indexing_again_touches_only_the_rows_that_changed(address, notes):
