@@ -56,7 +56,8 @@ def compare(contents: Contents, queries: Vectors) -> None:
         closing(Postgres(*read_address(address))) as database,
     ):
         file = IndexFile(Path(folder))
-        for label, store in [("the file", file), ("the database", database)]:
+        stores: dict[str, Store] = {"the file": file, "the database": database}
+        for label, store in stores.items():
             seconds, _ = timed(partial(store.write, contents, afresh=True))
             print(f"Writing {label}: {seconds:.0f} s")
         exact_time, exact = search(file, queries)

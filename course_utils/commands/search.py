@@ -48,6 +48,7 @@ def add(commands: Commands) -> None:
     index.set_defaults(run=_index)
 
     search = commands.add_parser("search", help="find the best passages of an index")
+    search.usage = "%(prog)s [options] INDEX [QUERY ...]"
     search.add_argument("index", metavar="INDEX", help=INDEX)
     # With nargs="*", a query could not come after an option.
     search.add_argument(

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 
 ACTIVE = ("Cc", "Zl", "Zp")  # control codes, and the other two that end a line
-PASSWORD = re.compile(r"(?i)(:/+[^:/@\s]*:)[^\n]*(?=@)|(password\s*=\s*)(?:'.*'|\S+)")
+PASSWORD = re.compile(
+    r"(?i)((?::/+|postgres\w*/+|(?<!\S))\w+:(?![/\s\\]))[^\n]*(?=@)|(password\s*=\s*)(?:'.*'|\S+)"
+)
 
 
 def plain(text: str) -> str:

@@ -1,7 +1,9 @@
 """Web pages, and Word's documents, which are turned into those."""
 
+import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING
 from course_utils.data.formats.document import Document, Part
 from course_utils.data.text import TextFileError
 from course_utils.support.extras import require_extra
+from course_utils.support.zips import zipped
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
@@ -20,15 +23,25 @@ BLOCKS = {
     *("p", "div", "li", "dt", "dd", "tr", "pre", "blockquote", "figcaption", "caption"),
     *("article", "section", "main", "aside", "header", "footer", "summary", "address"),
 }
-NOT_PROSE = ["title", "script", "style", "template", "noscript", "nav", "svg"]
-GAPS = {"br": "\n", "td": " ", "th": " ", "option": " "}
+NOT_PROSE = ["title", "script", "style", "template", "noscript", "svg", "annotation"]
+APART = ["td", "th", "option", "button", "label", "textarea"]
+# What a browser takes these names to mean.
+SUPERSETS = {
+    **dict.fromkeys(["iso-8859-1", "latin1", "us-ascii"], "cp1252"),
+    **{"gb2312": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949"},
+}
+# Word's wrappers that Mammoth would pass over, text and all, such as a merged field's.
+WRAPPER = re.compile(rb"</?w:(?:fldSimple|customXml|dir|bdo|ruby|rubyBase)\b[^>]*>")
 
 
 def read_html(path: Path) -> Document:
     from bs4 import UnicodeDammit
 
+    class AsABrowser(UnicodeDammit):
+        CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | SUPERSETS
+
     # A page may name its own encoding, which our reader of plain text would not see.
-    page = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"], is_html=True)
+    page = AsABrowser(path.read_bytes(), user_encodings=["utf-8"], is_html=True)
     if page.unicode_markup is None or "\0" in page.unicode_markup:
         raise TextFileError(f"{path} is not a web page. Save it again, in UTF-8.")
     soup = _parsed(re.sub("\r\n?", "\n", page.unicode_markup))
@@ -42,13 +55,15 @@ def read_word(path: Path) -> Document:
     require_extra("documents", "mammoth")
     import mammoth
 
-    with path.open("rb") as file:
-        page = mammoth.convert_to_html(
-            file,
-            style_map="p[style-name='Title'] => h0:fresh",
-            include_embedded_style_map=False,
-            convert_image=lambda image: [],
-        )
+    with zipfile.ZipFile(path) as archive:
+        names = [n for n in archive.namelist() if n.endswith((".xml", ".rels"))]
+        unwrapped = zipped({n: WRAPPER.sub(b"", archive.read(n)) for n in names})
+    page = mammoth.convert_to_html(
+        io.BytesIO(unwrapped),
+        style_map="p[style-name='Title'] => h0:fresh",
+        include_embedded_style_map=False,
+        convert_image=lambda image: [],
+    )
     parts = enumerate(_paragraphs(_parsed(page.value)), start=1)
     has_formulas = any("oMath" in message.message for message in page.messages)
     lost = "Its equations were left out." if has_formulas else ""
@@ -63,7 +78,13 @@ def _parsed(page: str) -> "BeautifulSoup":
 
 
 def _paragraphs(soup: "BeautifulSoup") -> Iterator[Part]:
-    for tag in [*soup.find_all(NOT_PROSE), *soup.select("a.headerlink")]:
+    # Of a menu only the links go, since one that is never closed holds the whole page.
+    links = [link for menu in soup.find_all("nav") for link in menu.find_all("a")]
+    for tag in [
+        *soup.find_all(NOT_PROSE),
+        *soup.find_all("a", class_="headerlink"),
+        *links,
+    ]:
         tag.extract()
     for _, run in groupby(_strings(soup), key=lambda string: id(string[0])):
         blocks, texts, lines = zip(*run, strict=True)
@@ -86,7 +107,7 @@ def _strings(soup: "BeautifulSoup") -> Iterator[tuple["Tag", str, int]]:
         if isinstance(node, Tag):
             block = block_of[id(node)] = node if node.name in BLOCKS else block
             line = node.sourceline or line
-            yield block, GAPS.get(node.name, ""), line
+            yield block, "\n" * (node.name == "br") or " " * (node.name in APART), line
             continue
         text = str(node)
         if type(node) is NavigableString:  # and not a comment or the like

@@ -12,7 +12,9 @@ from course_utils.support.extras import require_extra
 from course_utils.support.texts import plain
 
 LIGATURE = re.compile("[\ufb00-\ufb06]")
-BROKEN_WORD = re.compile("[\x02\ufffe]")  # PDFium's marks for a hyphen at a line's end
+BREAK = re.compile("[\x02\ufffe]")  # PDFium's marks for a hyphen at a line's end
+BROKEN_WORD = re.compile(rf"\b(\w*+){BREAK.pattern}(?=(\w*))")
+STAMP = 20  # characters: a scan may bear this much text, such as a page number
 RECOGNISE = "Run it through text recognition (OCR) first."
 
 
@@ -27,21 +29,45 @@ def read_pdf(path: Path) -> Document:
             raise TextFileError(f"{path} is locked with a password.") from None
         raise
     with pdf:
-        parts, scanned, bookmarks = [], [], _bookmarks(pdf)
+        texts, scanned, bookmarks = [], [], _bookmarks(pdf)
         for n, page in enumerate(pdf, start=1):
-            text = BROKEN_WORD.sub("", page.get_textpage().get_text_range())
-            text = LIGATURE.sub(lambda f: unicodedata.normalize("NFKC", f[0]), text)
-            if not text.strip() and any(page.get_objects()):  # or else it is blank
+            text = page.get_textpage().get_text_range().strip()
+            texts.append(
+                LIGATURE.sub(lambda f: unicodedata.normalize("NFKC", f[0]), text)
+            )
+            pictures = [pypdfium2.raw.FPDF_PAGEOBJ_IMAGE] if text else None
+            if len(text) < STAMP and any(page.get_objects(pictures)):
                 scanned.append(str(n))
-            lines = [Part(line, n) for line in text.splitlines()]
-            parts += _with_headings(lines, bookmarks[n])
             page.close()
         title = pdf.get_metadata_value("Title")
-    if scanned and not any(part.text.strip() for part in parts):
+    parts = []
+    for n, text in enumerate(_mended(texts), start=1):
+        parts += _with_headings(
+            [Part(line, n) for line in text.splitlines()], bookmarks[n]
+        )
+    if scanned and not any(letter.isalpha() for text in texts for letter in text):
         raise TextFileError(f"{path} has no text, as if it were a scan. {RECOGNISE}")
     pages = f"page{'s' * (len(scanned) > 1)} {', '.join(scanned)}"
-    lost = f"It has pictures but no text on {pages}. {RECOGNISE}" if scanned else ""
+    lost = (
+        f"It has pictures but hardly any text on {pages}. {RECOGNISE}"
+        if scanned
+        else ""
+    )
     return Document("page", parts, title, lost)
+
+
+def _mended(pages: list[str]) -> list[str]:
+    """Is a hyphen at a line's end the word's own? The rest of the document says."""
+    whole = "\n".join(pages).lower()
+    words = set(re.findall(r"\w+", whole))
+    compounds = set(re.findall(r"\b(\w++)-(?=(\w+))", whole))
+    breaks_words = any(a + b in words for a, b in BROKEN_WORD.findall(whole))
+
+    def mend(found: re.Match[str]) -> str:
+        is_own = not breaks_words or (found[1].lower(), found[2].lower()) in compounds
+        return found[1] + "-" * is_own
+
+    return [BREAK.sub("-", BROKEN_WORD.sub(mend, page)) for page in pages]
 
 
 def _bookmarks(pdf: Any) -> dict[int, list[Part]]:
@@ -59,12 +85,20 @@ def _with_headings(lines: list[Part], bookmarks: list[Part]) -> list[Part]:
     """A bookmark goes on the line that spells it, or else as high up as it can."""
     at = 0
     for mark in bookmarks:
-        spelt = re.compile(rf"(?:\S+ )?{re.escape(plain(mark.heading))}")  # 2.1 Tides
         later = range(at, len(lines))
-        line = next((n for n in later if spelt.fullmatch(plain(lines[n].text))), None)
+        line = next((n for n in later if _spells(lines[n].text, mark.heading)), None)
         if line is None:
             lines.insert(at, mark)
         else:
             lines[at := line] = mark._replace(text=lines[line].text)
         at += 1
     return lines
+
+
+def _spells(line: str, heading: str) -> bool:
+    """Whether a line is the heading, after any number, or the first of its lines."""
+    wanted, words = plain(heading).replace(" ", ""), plain(line).split()
+    return any(
+        text == wanted or (len(text) > 15 and wanted.startswith(text))
+        for text in filter(None, ["".join(words), "".join(words[1:])])
+    )

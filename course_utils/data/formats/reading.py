@@ -1,6 +1,7 @@
 """Which reader a file needs, and which files a folder holds."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -28,7 +29,7 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd", ".rmd"], read_markdown),
     **dict.fromkeys([".rst", ".rest"], read_rst),
     **dict.fromkeys([".py", ".pyi", ".pyw"], read_python),
-    **dict.fromkeys(["", ".txt", ".text", ".adoc", ".org"], read_plain),
+    **dict.fromkeys([".txt", ".text", ".adoc", ".org"], read_plain),
 }
 REFUSED = {
     **dict.fromkeys(
@@ -54,8 +55,9 @@ def read_document(path: Path) -> Document:
     except OSError as error:
         raise TextFileError(f"Cannot read {path}: {error.strerror or error}.") from None
     except Exception as error:  # each parser has exceptions of its own
+        cause = str(error).strip().rpartition("\n")[2].strip()
         raise TextFileError(
-            f"{path} is damaged, locked, or not a {path.suffix} file ({error})."
+            f"{path} is damaged, locked, or not a {path.suffix} file ({cause})."
         ) from None
 
 
@@ -109,5 +111,6 @@ def _why_not(path: Path, top: Path) -> str:
         return "is minified code."
     if suffix in REFUSED:
         return REFUSED[suffix]
-    is_known = suffix in READERS or is_source(path)
+    has_none = not re.fullmatch(r"\.\w*[a-z]\w*", suffix)  # "Dr. Lee", "Notes v1.2"
+    is_known = has_none or suffix in READERS or is_source(path)
     return "" if is_known else f"is of a kind that is not read ({suffix})."

@@ -13,7 +13,8 @@ from course_utils.support.folders import as_path
 
 # Even a mistyped one: taken for a path, it would put its password in a folder's name.
 ADDRESS = re.compile(
-    r"(?i)^\s*(?:[a-z][\w+:]+:/|(?:host|dbname|user|service)\s*=)|password="
+    r"(?i)^\s*(?:[a-z][\w+:]+:/|postgres\w*;?//|(?:host|dbname|user|service)\s*=)"
+    r"|password=|(?:^|/)[^/\\:]{2,}:[^\\]*@"
 )
 INDEX = re.compile(r"(?<=[?&])index=([^&]*)&?")
 FORM = "postgresql://USER@HOST:PORT/DATABASE"
@@ -29,7 +30,7 @@ def open_store(name: Name) -> Store:
 
 
 def is_address(name: Name) -> bool:
-    return bool(ADDRESS.search(os.fspath(name)))
+    return bool(ADDRESS.search(os.fspath(name))) and not os.access(name, os.F_OK)
 
 
 def read_address(address: str) -> tuple[dict[str, Any], str]:
@@ -44,7 +45,7 @@ def read_address(address: str) -> tuple[dict[str, Any], str]:
         )
     # The client would cut such a password in two, and quote a half as the host's name.
     authority, _, path = address.partition("://")[2].partition("/")
-    is_misread = authority.count("@") > 1 or "@" in path.partition("?")[0]
+    is_misread = re.search("[@;].*@", authority) or "@" in path.partition("?")[0]
     try:
         settings = psycopg.conninfo.conninfo_to_dict(
             INDEX.sub("", address).rstrip("?&")
@@ -53,7 +54,8 @@ def read_address(address: str) -> tuple[dict[str, Any], str]:
             raise ValueError
     except (psycopg.Error, ValueError):
         raise InputError(
-            f"That is not a PostgreSQL address, which has the form {FORM}. Put the "
+            f"That is not a PostgreSQL address, which has the form {FORM}, and "
+            "after a ? only index= and PostgreSQL's own settings. Put the "
             "password in PGPASSWORD or ~/.pgpass; within an address, its @, /, ? and % "
             "must be written as %40, %2F, %3F and %25."
         ) from None

@@ -44,6 +44,7 @@ def as_text(result: Evaluation) -> str:
     gains = [["Gain in MRR, paired", "Mean (95% interval)", "Better"]]
     for own in document["differences"]:
         better = own["method"] if own["low"] > 0 else own["over"] * (own["high"] < 0)
+        better *= document["questions"] >= FEW
         band = "{mean:+.2f} ({low:+.2f} to {high:+.2f})".format(**own)
         gains.append(
             [f"{own['method']} over {own['over']}", band, better or "cannot tell"]
@@ -51,7 +52,7 @@ def as_text(result: Evaluation) -> str:
     count, misses = document["questions"], document["misses"]
     heading = f"Questions: {count:,}."
     if count < FEW:
-        heading += f" With under {FEW}, the intervals are too narrow to trust."
+        heading += f" With under {FEW}, trust no interval: it may be far too narrow."
     parts = [heading, aligned(scores), *[aligned(gains)] * (len(gains) > 1)]
     parts.append(f"Misses, where a method put no right file first: {len(misses):,}.")
     return "\n\n".join([*parts, *map(_miss_as_text, misses)])

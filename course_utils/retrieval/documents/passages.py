@@ -19,7 +19,8 @@ BASE64 = r"[A-Za-z0-9+/=_-]"
 ENCODED = re.compile(
     rf"(?<=;base64,){BASE64}{{40,}}"  # a picture pasted into a page
     rf"|(?<!{BASE64}){BASE64}{{200,}}"
-    rf"|^(?:[ \t]*{BASE64}{{60,}}\n){{3,}}(?:[ \t]*{BASE64}+$)?",  # a key, or mail
+    rf"|^(?:[ \t]*{BASE64}{{60,}}\n){{3,}}"  # a key, or an attachment
+    rf"(?:[ \t]*(?:{BASE64}{{20,}}|{BASE64}*=)$)?",  # and its last line
     re.MULTILINE,
 )
 
@@ -101,8 +102,11 @@ def _sole_heading(parts: list[Part]) -> str:
 
 
 def _left_out(found: re.Match[str]) -> str:
-    """A long rule, name or sequence of DNA has no digit or no letter, and stays."""
-    is_encoded = re.search(r"\d", found[0]) and re.search("[A-Za-z]", found[0])
+    """Paths are mostly in small letters, and a rule or a gene has no digit."""
+    share = len(re.findall("[A-Z0-9]", found[0])) / len(found[0])
+    is_encoded = share > 0.3 and all(
+        re.search(c, found[0]) for c in (r"\d", "[A-Za-z]")
+    )
     return "…" + "\n" * found[0].count("\n") if is_encoded else found[0]
 
 

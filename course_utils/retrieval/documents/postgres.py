@@ -7,7 +7,7 @@ Everything else travels as a parameter, or as the data of a COPY.
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from typing import Any
 
@@ -17,6 +17,7 @@ from pgvector.psycopg import register_vector
 from psycopg import sql
 
 from course_utils.data.json_files import parse_json
+from course_utils.data.text import TextFileError
 from course_utils.retrieval.documents.keywords import Posting, make_postings
 from course_utils.retrieval.documents.passages import Passage
 from course_utils.retrieval.documents.store import (
@@ -32,14 +33,26 @@ from course_utils.retrieval.documents.store import (
 
 EF_SEARCH = 100  # pgvector's own 40 finds too few: see docs/performance.md
 MOST_EF, WIDEST = 1_000, 2_000  # pgvector's limits for HNSW
-TABLES = """
-CREATE TABLE {about} (about text NOT NULL);
-CREATE TABLE {words} (word text PRIMARY KEY, ids integer[], weights real[]);
-CREATE TABLE {passages} (
+TABLES = ("about", "passages", "words")
+# A rebuild empties the tables and does not drop them, so readers keep their rights.
+EMPTY_TABLES = """
+CREATE TABLE IF NOT EXISTS {about} (about text NOT NULL);
+CREATE TABLE IF NOT EXISTS {words} (word text PRIMARY KEY, ids int[], weights real[]);
+CREATE TABLE IF NOT EXISTS {passages} (
     id integer PRIMARY KEY,
     file text, place text, body text, title text, headings text[],
-    embedding vector({width}) NOT NULL
-)"""
+    embedding vector NOT NULL
+);
+TRUNCATE {about}, {words}, {passages};
+DROP INDEX IF EXISTS {graph};
+ALTER TABLE {passages} ALTER embedding TYPE vector({width});
+COMMENT ON TABLE {about} IS {ours};
+COMMENT ON TABLE {words} IS {ours};
+COMMENT ON TABLE {passages} IS {ours}"""
+GRAPH = "CREATE INDEX {graph} ON {passages} USING hnsw (embedding vector_ip_ops)"
+COMMENTS = """
+SELECT name, obj_description(to_regclass(name), 'pg_class')
+FROM unnest(%s::text[]) name WHERE to_regclass(name) IS NOT NULL"""
 PASSAGES = "SELECT id, file, place, body, title, headings FROM {passages}"
 # <#> is minus the dot product. A search that meets deleted rows must go on past them.
 NEAREST = "SELECT id, embedding <#> %s AS far FROM {passages} ORDER BY far LIMIT %s"
@@ -66,15 +79,13 @@ class Postgres:
         host, port, database = (settings.get(k, "") for k in ("host", "port", "dbname"))
         self.name = f"postgresql://{host}{f':{port}' if port else ''}/{database}"
         self.name += f"?index={index}" * (index != "index")
-        self._tables = {
-            t: f"course_{index}_{t}" for t in ("about", "passages", "words")
-        }
+        self._prefix = f"course_{index}_"
         self._connection: psycopg.Connection[Any] | None = None
         self.ef_search = EF_SEARCH
 
     def exists(self) -> bool:
         with self._transaction():
-            return self._saved() is not None
+            return bool(self._tables_there())
 
     def check_writable(self, width: int) -> None:
         if width > WIDEST:
@@ -83,21 +94,20 @@ class Postgres:
                 f"has {width:,}. Use a file, or another model."
             )
         with self._transaction(force_rollback=True):
-            if self._prepare() is None:
-                self._run(TABLES, width=width)
-            self._run("DELETE FROM {about} WHERE false")
+            self._prepare()
+            if self._tables_there():
+                self._run(f"DELETE FROM {{{self._tables_there()[0]}}} WHERE false")
+            else:
+                self._run(EMPTY_TABLES, width=width)
 
     def write(self, contents: Contents, *, afresh: bool) -> None:
         postings = make_postings([p.in_context for p in contents.passages])
         with self._transaction():  # until it ends, every reader sees the old index
-            saved = self._prepare()
+            self._prepare()
             # Another run may have changed the model since this one looked.
-            afresh |= (
-                not saved or saved.get("fingerprint") != contents.about.fingerprint
-            )
+            afresh = afresh or self._about().fingerprint != contents.about.fingerprint
             if afresh:
-                self._run("DROP TABLE IF EXISTS {about}, {passages}, {words}")
-                self._run(TABLES, width=contents.vectors.shape[1])
+                self._run(EMPTY_TABLES, width=contents.vectors.shape[1])
             ids = self._write_passages(contents)
             self._run("DELETE FROM {words}; DELETE FROM {about}")
             rows = ((w, ids[n].tolist(), x.tolist()) for w, (n, x) in postings.items())
@@ -107,23 +117,17 @@ class Postgres:
             if afresh:
                 memory = min(64 + 2 * contents.vectors.nbytes // 2**20, 1_024)
                 self._run(BUILD_SETTINGS, f"{memory}MB")
-                self._run(
-                    "CREATE INDEX ON {passages} USING hnsw (embedding vector_ip_ops)"
-                )
+                self._run(GRAPH)
             self._run("ANALYZE {passages}")
 
     @contextmanager
     def reading(self) -> Iterator[About]:
         with self._transaction():
             self._run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            try:  # first, or we would wait for a rebuild and then see its tables empty
+            # First, or we might wait for a rebuild and then see its tables empty.
+            with suppress(psycopg.errors.UndefinedTable), self._open().transaction():
                 self._run("LOCK TABLE {about} IN ACCESS SHARE MODE")
-            except psycopg.errors.UndefinedTable:
-                raise no_index(self.name) from None
-            try:
-                about = read_about(self._saved() or {}, self.name)
-            except (LookupError, TypeError) as error:
-                raise damaged(self.name, error) from None
+            about = self._about()
             self._know_vectors()
             yield about
 
@@ -131,8 +135,7 @@ class Postgres:
         passages = self.passages()
         rows = self._run("SELECT embedding FROM {passages} ORDER BY id", binary=True)
         vectors = np.array([_as_array(vector) for (vector,) in rows], np.float32)
-        about = read_about(self._saved() or {}, self.name)
-        return Contents(about, list(passages.values()), vectors)
+        return Contents(self._about(), list(passages.values()), vectors)
 
     def passages(self, ids: Iterable[int] | None = None) -> dict[int, Passage]:
         if ids is None:
@@ -163,31 +166,44 @@ class Postgres:
         if self._connection:
             self._connection.close()
 
-    def _prepare(self) -> dict[str, Any] | None:
-        """Wait for any other writer, and give the description of what is there."""
+    def _prepare(self) -> None:
+        """Wait for any other writer, and see that the database can hold an index."""
         self._run("SELECT pg_advisory_xact_lock(hashtext('text-to-vectors'))")
         self._run("CREATE EXTENSION IF NOT EXISTS vector")
         extension = "SELECT extversion FROM pg_extension WHERE extname = 'vector'"
         ((version,),) = self._run(extension)
         if [int(n) for n in version.split(".")[:2]] < [0, 8]:
             raise BadIndex(f"{self.name} has pgvector {version}, and 0.8 is needed.")
+        if self._open().info.parameter_status("server_encoding") != "UTF8":
+            raise BadIndex(
+                f"{self.name} must be a database in UTF-8, to hold any text."
+            )
         self._know_vectors()
-        return self._saved()
+        self._tables_there()
 
-    def _saved(self) -> dict[str, Any] | None:
-        """None only if no table has one of our names, so that none is ever replaced."""
-        found = "SELECT name FROM unnest(%s::text[]) name WHERE to_regclass(name) > 0"
-        there = [name for (name,) in self._run(found, list(self._tables.values()))]
-        if not there:
-            return None
-        if self._tables["about"] in there:
-            for text, *_ in self._run("SELECT * FROM {about} LIMIT 1"):
-                if FORMAT in str(text):
-                    return dict(parse_json(text, self.name))
-        raise BadIndex(
-            f"{self.name} has a table {there[0]} that is not of an index, or is "
-            "damaged. Name another index with ?index=NAME, or drop it yourself."
+    def _tables_there(self) -> list[str]:
+        """Which of `TABLES` exist. Each must bear our mark, so no other is replaced."""
+        comments = dict(
+            self._run(COMMENTS, [self._prefix + t for t in TABLES]).fetchall()
         )
+        for name, comment in comments.items():
+            if comment != FORMAT:
+                raise BadIndex(
+                    f"{self.name} has a table {name} that is not of an index. Name "
+                    "another index with ?index=NAME."
+                )
+        return [table for table in TABLES if self._prefix + table in comments]
+
+    def _about(self) -> About:
+        if not (there := self._tables_there()):
+            raise no_index(self.name)
+        if len(there) < len(TABLES):
+            raise damaged(self.name, "a table is gone")
+        rows = self._run("SELECT about FROM {about}").fetchall()
+        try:
+            return read_about(parse_json(rows[0][0], "its description"), self.name)
+        except (LookupError, TypeError, TextFileError) as error:
+            raise damaged(self.name, error) from None
 
     def _write_passages(self, contents: Contents) -> Any:
         """Only the rows that differ, since each costs a walk through the graph."""
@@ -220,8 +236,10 @@ class Postgres:
         return self._open().execute(composed, values or None, binary=binary)
 
     def _composed(self, statement: str, width: int = 0) -> sql.Composed:
-        names = {part: sql.Identifier(name) for part, name in self._tables.items()}
-        return sql.SQL(statement).format(width=width, **names)
+        names = {
+            part: sql.Identifier(self._prefix + part) for part in (*TABLES, "graph")
+        }
+        return sql.SQL(statement).format(width=width, ours=FORMAT, **names)
 
     def _know_vectors(self) -> None:
         if not self._open().adapters.types.get("vector"):
@@ -234,6 +252,11 @@ class Postgres:
     @contextmanager
     def _transaction(self, force_rollback: bool = False) -> Iterator[None]:
         try:
+            if self._connection:
+                with suppress(
+                    psycopg.OperationalError
+                ):  # the server may have restarted
+                    self._connection.execute("")
             if not self._connection or self._connection.closed:
                 self._connection = psycopg.connect(
                     autocommit=True,

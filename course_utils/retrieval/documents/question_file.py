@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
@@ -61,6 +62,13 @@ def _rows(name: Name) -> list[Row]:
     headers = [plain(header) for header in sheet.names]
     question = next(n for n, header in enumerate(headers) if QUESTION.fullmatch(header))
     files = [n for n, header in enumerate(headers) if FILE.fullmatch(header)]
+    for n, header in enumerate(headers):
+        if n not in files and re.search("file|path", header):
+            warnings.warn(
+                f"The column {sheet.names[n]!r} was not read. If it holds right files, "
+                "name it file.",
+                stacklevel=2,
+            )
     if not any(headers[files[-1] + 1 :]):  # then a second file may be in the next cell
         files += range(files[-1] + 1, max(map(len, sheet.lines)))
     return [
@@ -103,6 +111,10 @@ class _Names:
             raise InputError(f"{name!r} could be {fitting[0]!r} or {fitting[1]!r}.")
         near = get_close_matches(name, self._files, 1, cutoff=0.7)
         hint = f"Is it {near[0]!r}?" if near else "Did `course index` skip it?"
+        if not (near or PurePosixPath(name).suffix):
+            hint = "If it is a part of the question, put the question in quotes."
+        if any(map(self._fitting, name.split(","))):
+            hint = "Put a ; between two files."
         raise InputError(f"{name!r} is not in the index. {hint}")
 
 

@@ -59,6 +59,8 @@ class Unfinished:
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             with open_atomically(path) as file:
                 np.savez(file, keys=list(map(_key, texts)), vectors=vectors)
+        except FileNotFoundError:
+            pass  # another run has just finished, and taken the folder away
         except OSError as error:
             self._can_keep = False
             warnings.warn(

@@ -74,7 +74,8 @@ def word_file(path):
     document.add_table(1, 1).cell(0, 0).text = "Compost costs nine pounds."
     inserted = docx.oxml.OxmlElement("w:ins")  # a tracked change
     paragraph = document.add_paragraph()
-    inserted.append(paragraph.add_run("Seeds are free.")._r)
+    inserted.append(field := docx.oxml.OxmlElement("w:fldSimple"))  # a merged field
+    field.append(paragraph.add_run("Seeds are free.")._r)
     paragraph._p.append(inserted)
     document.save(path)
     return path

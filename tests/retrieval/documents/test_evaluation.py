@@ -47,6 +47,11 @@ def test_a_files_name_may_hold_the_separator(tmp_path):
     assert answers_in(tmp_path, text) == {"q": ["a;b café.md"]}
 
 
+def test_a_column_of_files_that_is_not_read_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="'second file' was not read"):
+        answers_in(tmp_path, "question,file,second file\nq,sky.txt,bread.txt")
+
+
 def test_every_bad_row_is_named_and_none_is_passed_over(tmp_path):
     text = "question,file\nq,bred.txt\nq,same.md\nq,\n,sky.txt\nq,sky.txt"
     with pytest.raises(ValueError, match="Nothing was scored") as raised:
@@ -112,7 +117,12 @@ def test_the_command_scores_each_method_and_lists_the_misses(index, tmp_path, ca
     assert loaf["ranks"] == {"bm25": None, "dense": 1, "hybrid": 1, "rerank": 1}
     out = course(capsys, "evaluate", index, file, "--method=bm25", "--method=dense")[1]
     assert "making a loaf\n  wanted bread.txt\n  bm25: found nothing" in out
-    assert "too narrow" in out and "\x1b" not in out and "hybrid" not in out
+    assert (
+        "too narrow" in out
+        and "cannot tell" in out
+        and "\x1b" not in out
+        and "hybrid" not in out
+    )
 
 
 def test_a_search_of_your_own_is_scored_by_file_beside_ours(index):

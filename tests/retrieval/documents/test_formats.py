@@ -48,6 +48,7 @@ def outline(passages):
             "Bike\n====\n\nTyres *and* [tubes](t.md)\n---\nPatch.\n## Chain ##\nOil.",
             [("lines 1-6", "Bike", "Tyres and tubes"), ("lines 7-8", "Bike", "Chain")],
         ),
+        ("# Sum {#sum}\n$$\na\n=\nb\n$$", [("lines 1-6", "Sum")]),
         ("# Buy milk\n# Call home", [("line 1", "Buy milk"), ("line 2", "Call home")]),
     ],
 )
@@ -68,6 +69,21 @@ def test_front_matter_gives_a_title_and_is_not_prose(cut, name, front):
     (passage,) = cut(name, f"{front}\nChange the washer.")
     assert (passage.title, passage.text) == ("Taps", "Change the washer.")
     assert passage.place == f"line {front.count(chr(10)) + 2}"
+
+
+@pytest.mark.parametrize(
+    ("front", "title"),
+    [
+        ('---\nauteur·e: x\ntitle: "Taps" # mine\n---', "Taps"),
+        ("---\ntitle: >-\n  Old\n  taps\n---", "Old taps"),
+        ("---\ntitle: {{name}}: [\n---", "a"),
+        ('+++\nx = 1\n[author]\ntitle = "Dr"\n+++', "a"),
+    ],
+)
+def test_a_title_is_read_as_yaml_or_toml_has_it(cut, front, title):
+    assert [(p.title, p.text) for p in cut("a.md", f"{front}\nDrip.")] == [
+        (title, "Drip.")
+    ]
 
 
 def test_prose_between_two_rules_is_kept(cut):
@@ -91,6 +107,12 @@ def test_encoded_data_is_left_out_and_the_lines_still_count(cut, data):
 def test_a_hash_an_address_and_a_gene_are_not_taken_for_encoded_data(cut):
     for text in ("a1" * 32, "https://example.org/" + "chapter-2/" * 9, "GATTACA" * 40):
         assert "".join(passage.text for passage in cut("a.txt", text)) == text
+
+
+def test_a_list_of_paths_and_the_word_after_a_key_are_kept(cut):
+    paths = ("src/main/java/" * 5 + "Service2\n") * 4
+    text = "".join(p.text for p in cut("a.txt", f"{paths}\n{BLOB[: 77 * 4]}Important"))
+    assert text.count("Service2") == 4 and "Important" in text and BLOB[:20] not in text
 
 
 def test_a_title_is_the_heading_over_all_the_rest_or_else_the_files_name(cut):
@@ -120,7 +142,7 @@ def test_html_gives_what_a_reader_sees(cut, encoding):
     page = (
         f"<head><meta charset={encoding}><title>Trains &amp; trams</title>\n"
         "<style>p {}</style><script>let a;\n</script>\n"
-        "<nav>Home</nav><h1>Łódź<a class=headerlink>&para;</a></h1><!-- no -->\n"
+        "<nav><a>Home</a><h1>Łódź<a class=headerlink>&para;</a></h1><!-- no -->\n"
         "<p>\nTake the <b>f</b>irst<br>tram.<h2>Fares</h2>\n"
         "<table><tr><td>Child</td><td>2</td></table>"
     )
@@ -136,9 +158,21 @@ def test_html_gives_what_a_reader_sees(cut, encoding):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "codec", "text"),
+    [("iso-8859-1", "cp1252", "5 €"), ("gb2312", "gbk", "镕")],
+)
+def test_a_page_is_decoded_as_a_browser_would(cut, name, codec, text):
+    assert cut("a.html", f"<meta charset={name}>{text}".encode(codec))[0].text == text
+
+
+def test_a_pdf_that_breaks_no_words_keeps_a_hyphen_at_a_lines_end(cut):
+    assert cut("a.pdf", pdf([["It is well-", "known."]]))[0].text == "It is well-known."
+
+
 def test_a_pdf_gives_pages_and_bookmarks_and_names_its_scanned_pages(cut, tmp_path):
     pages = [
-        ["Tides rise."],
+        ["An example."],
         ["They fall.", "2 Moon", "It is an ex-", "ample."],
         None,
         [],
@@ -150,7 +184,7 @@ def test_a_pdf_gives_pages_and_bookmarks_and_names_its_scanned_pages(cut, tmp_pa
         ("page 2", "Moon"),
     ]
     assert passages[2].in_context == "a > Coasts > Moon\n2 Moon\nIt is an example."
-    assert "no text on page 3." in read_document(tmp_path / "a.pdf").lost
+    assert "any text on page 3." in read_document(tmp_path / "a.pdf").lost
 
 
 def test_word_gives_headings_tables_and_tracked_insertions(cut, tmp_path):
@@ -176,9 +210,14 @@ def test_python_is_cut_at_its_definitions_and_other_code_at_no_comment(cut):
 
 def test_a_notebooks_headings_reach_the_cells_below(cut):
     sources = [("markdown", "# Sky\nLook up."), ("code", "# not one\nx = 1")]
+    sources += [("markdown", "---\nHint: count\n---")]
     cells = [{"cell_type": kind, "source": text} for kind, text in sources]
     passages = cut("a.ipynb", json.dumps({"cells": cells}))
-    assert outline(passages) == [("cell 1", "Sky"), ("cell 2", "Sky")]
+    assert outline(passages) == [
+        ("cell 1", "Sky"),
+        ("cell 2", "Sky"),
+        ("cell 3", "Sky", "Hint: count"),
+    ]
 
 
 def test_no_word_is_lost_and_each_passage_is_on_the_lines_that_it_names(cut, root):
@@ -218,7 +257,7 @@ def test_without_the_extra_it_says_what_to_install(cut, monkeypatch, name, modul
 
 
 def test_every_file_is_listed_to_read_or_has_a_reason(tmp_path):
-    wanted = ["Makefile", "a.RST", "b.org", "c.rs", "sub/README", "sub/d.htm"]
+    wanted = ["Makefile", "a.RST", "b.org", "c.rs", "sub/README", "sub/d.htm", "v1.2"]
     others = [".env", "a.doc", "b.csv", "c.png", "d.min.js", "~$a.docx"]
     inside = [".git/config", "node_modules/a.js", "env/pyvenv.cfg"]
     top = write_files(tmp_path / "top", dict.fromkeys(wanted + others + inside, "text"))

@@ -6,6 +6,7 @@ import random
 import re
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from uuid import uuid4
@@ -138,7 +139,10 @@ def test_hnsw_is_used_finds_the_nearest_and_fills_k_past_deleted_rows(address):
         with store.reading():
             found = [list(store.nearest(query, 10)) for query in queries]
             plan = store._run(f"EXPLAIN {NEAREST}", queries[0], 10).fetchall()
-            assert "embedding_idx" in str(plan) and overlap(found, exact[:, :10]) > 0.95
+            assert (
+                "course_index_graph" in str(plan)
+                and overlap(found, exact[:, :10]) > 0.95
+            )
             assert len(store.nearest(queries[0], 3_000)) == 3_000
         half = Contents(contents.about, contents.passages[::2], contents.vectors[::2])
         store.write(half, afresh=False)
@@ -160,6 +164,38 @@ def test_indexes_share_a_database_and_no_other_table_is_replaced(address, notes)
         search_index(f'{address}?index=a"b', "a loaf")
 
 
+def test_a_rebuild_mends_a_lost_table_keeps_rights_and_spares_a_strangers(address):
+    with closing(open_store(address)) as store:
+        store.write(random_contents(3), afresh=True)
+        ask(address, "GRANT SELECT ON course_index_passages TO PUBLIC")
+        ask(address, "DROP TABLE course_index_about")
+        with pytest.raises(BadIndex, match="--rebuild"):
+            Searcher(address)
+        store.check_writable(16)
+        store.write(random_contents(4), afresh=True)
+        may = "SELECT has_table_privilege('public', 'course_index_passages', 'SELECT')"
+        assert ask(address, may) == [(True,)]
+        ask(address, "DROP TABLE course_index_words")
+        ask(address, "CREATE TABLE course_index_words AS SELECT 7")
+        with pytest.raises(BadIndex, match="not of an index"):
+            store.write(random_contents(5), afresh=True)
+        assert ask(address, "SELECT * FROM course_index_words") == [(7,)]
+
+
+def test_an_open_search_outlives_its_connection_and_waits_for_a_rebuild(address):
+    with closing(open_store(address)) as store, ThreadPoolExecutor(1) as pool:
+        store.write(random_contents(3), afresh=True)
+        with Searcher(address) as searcher:
+            others = "datname = current_database() AND pid <> pg_backend_pid()"
+            end = "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE"
+            ask(address, f"{end} {others}")
+            assert len(searcher.passages()) == 3
+            rebuild = pool.submit(store.write, random_contents(999), afresh=True)
+            while not rebuild.done():
+                assert len(searcher.passages()) in (3, 999)
+            assert rebuild.result() is None and len(searcher.passages()) == 999
+
+
 def test_a_read_only_database_is_refused_before_any_work(address, notes):
     read_only = f"{address}?options=-cdefault_transaction_read_only%3Don"
     with pytest.raises(BadIndex, match="read-only"):
@@ -177,6 +213,9 @@ def test_the_password_is_never_printed_or_stored(address, notes, capsys, monkeyp
             f"{address}_gone",
             f"postgresql://course:{password}@127.0.0.1:{closed.getsockname()[1]}/a",
             *(f"postgresql://course:1{c}{password}@{place}" for c in "@/%?# "),
+            f"postgresql//course:{password}@{place}",
+            f"postgresql://course;{password}@{place}",
+            f"course:{password}@{place}",
             f"postgresql://course@{place}?password=x{password}",
             f"postgress://course:{password}@{place}",
             f"postgresql:/course:{password}@{place}",
