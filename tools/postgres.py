@@ -41,8 +41,8 @@ def throwaway_server(*settings: str) -> Iterator[str]:
         access = ["--username=course", "--auth=scram-sha-256", "--pwfile=password"]
         run("initdb", *access, "--no-sync", "--encoding=UTF8", "--locale=C")
         options = " ".join(f"-c {setting}" for setting in [*own, *settings])
-        run("pg_ctl", "start", "--log=log", f"--options={options}")
         try:
+            run("pg_ctl", "start", "--log=log", f"--options={options}")
             yield f"postgresql://course:{password}@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
