@@ -31,7 +31,7 @@ from course_utils.retrieval.documents.store import (
     read_about,
 )
 
-EF_SEARCH = 100  # pgvector's own 40 finds too few: see docs/performance.md
+EF_SEARCH = 400  # pgvector's own 40 finds too few: see docs/performance.md
 MOST_EF, WIDEST = 1_000, 2_000  # pgvector's limits for HNSW
 TABLES = ("about", "passages", "words")
 # A rebuild empties the tables and does not drop them, so readers keep their rights.
