@@ -136,6 +136,7 @@ def test_hnsw_is_used_finds_the_nearest_and_fills_k_past_deleted_rows(address):
     exact = np.argsort(-queries @ contents.vectors.T)
     with closing(open_store(address)) as store:
         store.write(contents, afresh=True)
+        store.ef_search = 100  # any wider, and the server would read so few rows whole
         with store.reading():
             found = [list(store.nearest(query, 10)) for query in queries]
             plan = store._run(f"EXPLAIN {NEAREST}", queries[0], 10).fetchall()
