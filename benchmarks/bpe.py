@@ -128,6 +128,7 @@ def stream_memory(documents: list[str]) -> None:
         for part in (documents[: len(documents) // 10], documents):
             file = Path(folder, "text.txt")
             file.write_text("\n\n".join(part), encoding="utf-8")
+            sum(tokenizer.encode_file(file))  # so that compiling is not counted
             tracemalloc.start()
             sum(tokenizer.encode_file(file))
             peak = tracemalloc.get_traced_memory()[1]

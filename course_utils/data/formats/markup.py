@@ -21,9 +21,8 @@ FRONT_MATTER = re.compile(
     rf"\s*(---|\+\+\+)[ \t]*\n(?:#.*\n|\n)*+{KEY}"
     rf"(?:(?!\1)(?>{KEY}|[-#\[\]}} \t].*\n|\n))*+(?:\1|\.\.\.)[ \t]*(?=\n|\Z)"
 )
-FIELDS = re.compile(
-    r"\s*(?::\w[^:\n]*:(?: .*)?\n(?:[ \t]+\S.*\n)*)+"
-)  # the same in reST
+# The same in reStructuredText.
+FIELDS = re.compile(r"\s*(?::\w[^:\n]*:(?: .*)?\n(?:[ \t]+\S.*\n)*)+")
 TITLE_FIELD = re.compile(r"(?im)^:title: (.*)")
 # Of a heading: Hugo's {#id}, and Sphinx's :role:`words <target>`.
 NOT_SHOWN = re.compile(r" *\{#[\w-]+\}$|:[\w:-]+:`|(?: <[^<>]*>)?`")

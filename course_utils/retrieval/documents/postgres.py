@@ -252,10 +252,8 @@ class Postgres:
     @contextmanager
     def _transaction(self, force_rollback: bool = False) -> Iterator[None]:
         try:
-            if self._connection:
-                with suppress(
-                    psycopg.OperationalError
-                ):  # the server may have restarted
+            if self._connection:  # the server may have restarted
+                with suppress(psycopg.OperationalError):
                     self._connection.execute("")
             if not self._connection or self._connection.closed:
                 self._connection = psycopg.connect(

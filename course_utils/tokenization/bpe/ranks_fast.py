@@ -34,12 +34,11 @@ Table = tuple[Longs, Longs, bytes, Ints]
 instruction: Callable[..., Any] = intrinsic
 
 NONE = 2**31 - 1  # the rank of what is not a token: worse than any other
-SHORT = 96  # up to this many bytes, looking at every pair is quicker than a heap
+SHORT = 256  # up to this many bytes, looking at every pair is quicker than a heap
 CLOSE = bytes([END] * 8)  # so that eight bytes can be read from any place in a text
 ALREADY_CUT = -1  # in place of a scanner: the regex has cut, and END closes each piece
-HEAD, REST = range(
-    2
-)  # a slot: a token's first eight bytes; its length << 32 | its rank
+# A slot holds a token's first eight bytes, then its length << 32 | its rank.
+HEAD, REST = range(2)
 MIXER = 0x2545F4914F6CDD1D  # odd, with its bits well spread
 
 
@@ -53,10 +52,8 @@ class RankTable:
         slots, starts = np.zeros((size, 2), np.int64), np.zeros(size, np.int64)
         of_two = np.full(1 << 16, NONE, np.int32)  # with these all merging begins
         ids = np.array(list(ranks.values()), np.int64)
-        self.table, self.classes = (
-            (slots, starts, spelling, of_two),
-            character_classes(),
-        )
+        self.table = slots, starts, spelling, of_two
+        self.classes = character_classes()
         _fill(self.table, lengths, ids)
 
     def encode(self, text: str) -> list[int]:
@@ -121,11 +118,7 @@ def _find(table: Table, data: bytes, start: int, end: int) -> int:
 
 
 @jit()
-def _fill(
-    table: Table,
-    lengths: Longs,
-    ranks: Longs,
-) -> None:
+def _fill(table: Table, lengths: Longs, ranks: Longs) -> None:
     slots, starts, spelling, of_two = table
     start = 0
     for n, length in enumerate(lengths):
@@ -211,13 +204,7 @@ def _merge_long(table: Table, data: bytes, start: int, end: int) -> Longs:
 
 
 @jit()
-def _encode(
-    table: Table,
-    classes: Bytes,
-    scanner: int,
-    data: bytes,
-    stop: int,
-) -> Ints:
+def _encode(table: Table, classes: Bytes, scanner: int, data: bytes, stop: int) -> Ints:
     """The ids of the pieces that start before `stop`."""
     ids, count, start = np.empty(stop, np.int32), 0, 0
     room = np.empty((3, SHORT), np.int64)

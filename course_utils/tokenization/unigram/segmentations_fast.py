@@ -163,15 +163,9 @@ def _encode(
     data, best = np.empty(room, np.uint8), np.empty(room, np.float32)
     steps, ids = np.empty((2, room), np.int32), np.empty(room, np.int32)
     last, came_from = steps[0], steps[1]
-    n, start, count, score = (
-        _mark_spaces(text, data),
-        0,
-        0,
-        np.float32(carried),
-    )
-    no_restart = (
-        -RESTART - LONGEST_TOKEN * scores[unknown]
-    )  # within a token, above this
+    n, start, count, score = _mark_spaces(text, data), 0, 0, np.float32(carried)
+    # Above this, the score cannot reach RESTART within one token.
+    no_restart = -RESTART - LONGEST_TOKEN * scores[unknown]
     while start < n:
         stop, node = start + 1, child(trie, ROOT, data[start])
         while stop < n and joined[data[np.uintp(stop - 1)], data[np.uintp(stop)]]:
@@ -189,9 +183,8 @@ def _encode(
                 token, place = last[place], came_from[place]
                 last[first], first = token, first - 1
             for place in range(first + 1, stop + 1):
-                if not (
-                    count and last[place] == unknown == ids[count - 1]
-                ):  # they fuse
+                fuses = count > 0 and last[place] == unknown == ids[count - 1]
+                if not fuses:
                     ids[count], count = last[place], count + 1
         start = stop
     return ids[:count], score

@@ -64,6 +64,8 @@ class Unigram:
     def encode(self, text: str, *, allowed_special: Iterable[str] = ()) -> list[int]:
         """The ids of the most probable segmentation, with no </s> added."""
         allowed = allowed_tokens(allowed_special, self.special_tokens)
+        if not allowed:
+            return self._best_path.encode(self._mapped(text))[0]
         ids: list[int] = []
         for part in split_special(text, allowed):
             if part in allowed:
