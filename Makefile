@@ -14,8 +14,9 @@ LOCK := "$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 \
 	--fork-strategy fewest --no-annotate --custom-compile-command "make lock" $(UPGRADE)
 # Two processes, with the cells of a notebook kept together. Files start in the order
 # given: by size, one with a few long tests would come last and leave a core idle.
+# A kernel starts in seconds: its limit is to end a hang, however busy the machine.
 NBVAL := "$(BIN)/pytest" --nbval-lax --nbval-current-env --numprocesses 2 \
-	--dist loadfile --no-loadscope-reorder
+	--dist loadfile --no-loadscope-reorder --nbval-kernel-startup-timeout 300
 
 .PHONY: help setup lock data book chapter serve lab test lint test-chapters exercises \
 	benchmarks clean

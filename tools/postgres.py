@@ -22,9 +22,7 @@ def throwaway_server(*settings: str) -> Iterator[str]:
         raise SystemExit(MISSING)
     programs, password = Path(PROGRAMS).resolve(), secrets.token_hex(12)
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
-    own = [f"port={port}", "listen_addresses=127.0.0.1", "unix_socket_directories="]
+    own = ["listen_addresses=127.0.0.1", "unix_socket_directories="]
     own += ["fsync=off", "dynamic_shared_memory_type=mmap"]
     with tempfile.TemporaryDirectory() as folder:
 
@@ -40,7 +38,10 @@ def throwaway_server(*settings: str) -> Iterator[str]:
                 shutil.chown(path, user)
         access = ["--username=course", "--auth=scram-sha-256", "--pwfile=password"]
         run("initdb", *access, "--no-sync", "--encoding=UTF8", "--locale=C")
-        options = " ".join(f"-c {setting}" for setting in [*own, *settings])
+        # At the last moment, since any process may take the port until it is bound.
+        with socket.create_server(("127.0.0.1", 0)) as unused:
+            port = unused.getsockname()[1]
+        options = " ".join(f"-c {one}" for one in [f"port={port}", *own, *settings])
         try:
             run("pg_ctl", "start", "--log=log", f"--options={options}")
             yield f"postgresql://course:{password}@127.0.0.1:{port}/postgres"

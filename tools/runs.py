@@ -29,6 +29,7 @@ from course_utils.grading.batch.cells import PICTURE
 from course_utils.support.atomic import write_atomically
 from course_utils.support.cores import THREAD_VARIABLES, usable_cores
 from tools import inputs
+from tools.kernels import without_ports
 
 CELL_SECONDS = 1_800  # to end a hang, however slow or busy the machine
 NOTEBOOK_BYTES = 2 << 30
@@ -132,7 +133,7 @@ def execute(run: Run, threads: int) -> None:
     environment = TUNING | os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
     environment |= {"TQDM_DISABLE": "1", "COURSE_SITE_DATA": str(run.widget_data)}
     client.extra_arguments = ["--log-level=ERROR"]  # the kernel's notes on itself
-    with client.setup_kernel(cwd=run.source.parent, env=environment):
+    with without_ports(), client.setup_kernel(cwd=run.source.parent, env=environment):
         _silently(client, _LOAD_WATCHER)
         _silently(client, f"{WATCHER}.watch()")
         notebook.metadata.language_info = _language(client)
